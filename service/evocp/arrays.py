@@ -1,0 +1,19 @@
+"""Array types, and the ragged expansion that lets every row be handled at once."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+Arrays = dict[str, NDArray[Any]]
+
+
+def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Every value of every `range(start[i], stop[i])`, in order, as (i, value)."""
+    counts = np.maximum(stop - start, 0)
+    owner = np.arange(len(counts)).repeat(counts)
+    offset = start - (counts.cumsum() - counts)
+    return owner, np.arange(len(owner)) + offset[owner]

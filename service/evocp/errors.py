@@ -1,0 +1,88 @@
+"""The one exception that evocp raises on purpose, and the stable codes that it carries."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+class ErrorCode(StrEnum):
+    """What went wrong. Codes are stable; the wording of `detail` is not."""
+
+    INVALID_JSON = "invalid_json"
+    INVALID_REQUEST = "invalid_request"
+    INVALID_FILE = "invalid_file"
+    TOO_LARGE = "too_large"
+
+    UNKNOWN_SPECIES = "unknown_species"
+    AMBIGUOUS_SPECIES = "ambiguous_species"
+    UNSUPPORTED_SPECIES = "unsupported_species"
+    IMPOSSIBLE_POKEMON = "impossible_pokemon"
+    INVALID_EVOLUTION = "invalid_evolution"
+    MISSING_FIELD = "missing_field"
+
+    UNKNOWN_MODEL = "unknown_model"
+    MODEL_UNAVAILABLE = "model_unavailable"
+    CONFLICT = "conflict"
+    READ_ONLY_STORE = "read_only_store"
+    STORE_FAILURE = "store_failure"
+
+    INVALID_RECIPE = "invalid_recipe"
+    TRAINING_FAILED = "training_failed"
+    UNKNOWN_JOB = "unknown_job"
+    QUEUE_FULL = "queue_full"
+
+    UNAUTHORIZED = "unauthorized"
+    ADMIN_DISABLED = "admin_disabled"
+    NOT_FOUND = "not_found"
+    METHOD_NOT_ALLOWED = "method_not_allowed"
+    INTERNAL_ERROR = "internal_error"
+
+
+class EvocpError(Exception):
+    """A failure that the user can act on. `field` names the input at fault, if one is."""
+
+    def __init__(self, code: ErrorCode, detail: str, field: str | None = None) -> None:
+        super().__init__(code, detail, field)
+        self.code = code
+        self.detail = detail
+        self.field = field
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+def from_validation(
+    error: "ValidationError",
+) -> EvocpError:
+    """Pydantic's findings as one message. The input is left out: it may be huge, or NaN."""
+    findings = error.errors(include_url=False, include_context=False, include_input=False)[:5]
+    if findings[0]["type"] == "json_invalid":
+        return EvocpError(ErrorCode.INVALID_JSON, f"{findings[0]['msg']}.")
+    code = ErrorCode.TOO_LARGE if findings[0]["type"] == "too_long" else ErrorCode.INVALID_REQUEST
+    fields = [".".join(shorten(str(part)) for part in found["loc"]) for found in findings]
+    reasons = [
+        "Unknown field"
+        if found["type"] == "extra_forbidden"
+        else found["msg"].removeprefix("Value error, ")
+        for found in findings
+    ]
+    detail = " ".join(
+        f"{field}: {reason}." if field else f"{reason}."
+        for field, reason in zip(fields, reasons, strict=True)
+    )
+    return EvocpError(code, detail, fields[0] or None)
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    """A user's text, cut to a length that is fit to quote."""
+    text = text if len(text) <= limit else text[:limit] + "…"
+    return text.encode(errors="replace").decode()
+
+
+def listing(items: Iterable[object], last: str = "or") -> str:
+    """'a, b or c'."""
+    *others, final = map(str, items)
+    return f"{', '.join(others)} {last} {final}" if others else final

@@ -1,0 +1,1 @@
+"""The game itself: species, names, levels and the CP formula."""

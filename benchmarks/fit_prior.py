@@ -1,0 +1,47 @@
+"""Fit the two tables of evocp.inference.prior to a box export.
+
+python -m benchmarks.fit_prior ../shared/data/boxes/genie-2023.csv
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from evocp.game.rules import load_rules
+from evocp.inference.candidates import find_candidates
+from evocp.inference.model import Today
+from evocp.inference.predict import prepare
+from evocp.inference.prior import HIGH_IV, HIGH_IV_ODDS, KIND, KIND_NAMES
+from evocp.tables.rows import read_batch
+from evocp.tables.sheet import read_sheet
+
+# Players differ in what they keep. So no level may lean on high IVs more than MOST_HIGH, and
+# where the game's rewards do not explain them, one player's habit counts half.
+MOST_HIGH = 0.6
+REWARDS = ("level 15", "level 20", "level 25")
+
+
+def fit_prior(export: bytes) -> tuple[list[float], list[float]]:
+    """By kind of level: its share of the box, and the likeliest share of high-IV origins."""
+    rules = load_rules()
+    seen, _, _, problems = prepare(Today(rules), read_batch(rules, read_sheet(export)))
+    rows = np.flatnonzero(problems.ok & (seen.first == seen.last))
+    every, high = np.zeros((2, len(seen.form)))
+    for found in find_candidates(rules, seen, rows):
+        np.add.at(every, found.row, 1)
+        np.add.at(high, found.row, found.ivs.min(axis=0) >= HIGH_IV)
+    rows = rows[every[rows] > 0]
+    kind, odds = KIND[seen.first[rows]], HIGH_IV_ODDS * high[rows] / every[rows]
+
+    counts = np.bincount(kind, minlength=len(KIND_NAMES)) + 5  # Every level keeps some weight.
+    tried = np.linspace(0, MOST_HIGH, 61)[:, None]
+    likelihood = np.log(1 - tried + tried * odds)
+    best = [tried[likelihood[:, kind == at].sum(axis=1).argmax(), 0] for at in range(len(counts))]
+    trust = np.where(np.isin(KIND_NAMES, REWARDS), 1, 0.5)
+    return (counts / counts.sum()).round(3).tolist(), (best * trust).round(2).tolist()
+
+
+if __name__ == "__main__":
+    shares, high_iv_shares = fit_prior(Path(sys.argv[1]).read_bytes())
+    print(f"SHARES = {shares}\nHIGH_IV_SHARES = {high_iv_shares}")

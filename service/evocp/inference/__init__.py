@@ -1,0 +1,1 @@
+"""From Pokémon to predictions. `predict.predict` is the one path that every interface takes."""

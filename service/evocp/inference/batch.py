@@ -1,0 +1,87 @@
+"""Many Pokémon as columns: what JSON, files and tensors all become."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from evocp.arrays import Floats
+from evocp.errors import EvocpError
+from evocp.game.forms import GENDERS
+from evocp.game.stats import IV_NAMES
+
+IV_COLUMNS = tuple(f"{name}_iv" for name in IV_NAMES)
+FLAG_COLUMNS = ("lucky", "shadow", "purified", "best_buddy")
+NUMBER_COLUMNS = ("cp", "hp", "stardust", "level", "weight", "height")
+
+
+@dataclass(frozen=True)
+class Batch:
+    species: Sequence[str]
+    numbers: dict[str, Floats]
+    """`cp`, and whichever other columns any row gives, with NaN where a row does not.
+
+    Flags are 0 or 1, `gender` is a code from GENDERS, and `level_max` makes `level` a range.
+    """
+    evolves_to: Sequence[str | None] | None = None
+    problems: Mapping[int, EvocpError] = field(default_factory=dict)
+    """Rows that could not even be read."""
+
+    def __len__(self) -> int:
+        return len(self.species)
+
+    def column(self, name: str, missing: float = np.nan) -> Floats:
+        if name not in self.numbers:
+            return np.full(len(self), missing)
+        values = self.numbers[name]
+        return np.where(np.isnan(values), missing, values)
+
+    def take(self, rows: Sequence[int]) -> "Batch":
+        index = np.asarray(rows, dtype=np.int64)
+        return Batch(
+            [self.species[row] for row in rows],
+            {name: values[index] for name, values in self.numbers.items()},
+            self.evolves_to and [self.evolves_to[row] for row in rows],
+            {at: self.problems[row] for at, row in enumerate(rows) if row in self.problems},
+        )
+
+
+def batch_of(pokemon: Sequence[Mapping[str, Any]]) -> Batch:
+    """The columns of validated `Pokemon`, or of observed evolutions."""
+    given = {"cp"}.union(*pokemon)
+    numbers = {
+        name: np.array([one.get(name) for one in pokemon], dtype=np.float64)
+        for name in given.intersection((*NUMBER_COLUMNS, *FLAG_COLUMNS, "cp_new"))
+    }
+    if "gender" in given:
+        numbers["gender"] = gender_codes([one.get("gender") for one in pokemon])
+    if "ivs" in given:
+        ivs = [one.get("ivs") for one in pokemon]
+        for name, column in zip(IV_NAMES, IV_COLUMNS, strict=True):
+            numbers[column] = np.array([iv and iv[name] for iv in ivs], dtype=np.float64)
+    targets = [one.get("evolves_to") for one in pokemon] if "evolves_to" in given else None
+    return Batch([one["species"] for one in pokemon], numbers, targets)
+
+
+def join_batches(batches: Sequence[Batch]) -> Batch:
+    """Batches that have the same columns, end to end."""
+    starts = accumulate(map(len, batches), initial=0)
+    return Batch(
+        [name for batch in batches for name in batch.species],
+        {
+            name: np.concatenate([batch.numbers[name] for batch in batches])
+            for name in batches[0].numbers
+        },
+        [name for batch in batches for name in batch.evolves_to or ()] or None,
+        {
+            start + row: error
+            for batch, start in zip(batches, starts, strict=False)
+            for row, error in batch.problems.items()
+        },
+    )
+
+
+def gender_codes(genders: Sequence[str | None]) -> Floats:
+    return np.array([GENDERS.get(gender or "") for gender in genders], dtype=np.float64)

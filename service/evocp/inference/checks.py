@@ -1,0 +1,151 @@
+"""Checking each field of a batch on its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evocp.arrays import Floats, Ints, Mask
+from evocp.errors import ErrorCode, EvocpError, listing
+from evocp.game.forms import GENDERS
+from evocp.game.levels import (
+    BUDDY_STEPS,
+    COSTS,
+    LEVELS,
+    TOP_STEP,
+    cost_factor,
+    step_of,
+    steps_costing,
+)
+from evocp.game.rules import Rules
+from evocp.game.stats import MAX_IV
+from evocp.inference.batch import IV_COLUMNS, Batch
+from evocp.inference.problems import Problems
+
+# Suggestions cost more than predictions, and nobody reads the hundredth.
+_SUGGESTIONS_PER_BATCH = 50
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A checked batch. A row that failed a check holds values that must not be used."""
+
+    batch: Batch
+    form: Ints
+    cp: Floats
+    hp: Floats
+    """NaN where unknown."""
+    first: Ints
+    last: Ints
+    """The lowest and the highest step that level and stardust allow."""
+    ivs: Floats | None
+    """Shaped (3, rows), with NaN where unknown; None if no row has any."""
+
+
+def find_forms(rules: Rules, batch: Batch, problems: Problems) -> Ints:
+    """Each row's form, or 0 for a row whose name fails."""
+    exact = rules.names.index.get
+    forms = np.array([exact(name, -1) for name in batch.species], dtype=np.int64)
+    unknown: dict[str, EvocpError] = {}
+    for row in (forms < 0).nonzero()[0].tolist():
+        name, forms[row] = batch.species[row], 0
+        if name not in unknown and problems.ok[row]:
+            try:
+                forms[row] = rules.names.find(name, suggest=len(unknown) < _SUGGESTIONS_PER_BATCH)
+            except EvocpError as error:
+                unknown[name] = error.with_traceback(None)
+        if name in unknown:
+            problems.add(row, unknown[name])
+    if "gender" in batch.numbers:
+        female = batch.numbers["gender"] == GENDERS["female"]
+        forms = np.where(female, rules.female_form[forms], forms)
+    return forms
+
+
+def check_today(rules: Rules, batch: Batch, form: Ints, problems: Problems) -> Seen:
+    """Hold each field to what today's game allows for the species."""
+    require(batch, "cp", problems)
+    for field in ("cp", "hp"):
+        if field in batch.numbers:
+            _check_range(rules, batch.numbers[field], field, form, problems)
+    first, last = _steps(batch, problems)
+    return Seen(
+        batch, form, batch.numbers["cp"], batch.column("hp"), first, last, _ivs(batch, problems)
+    )
+
+
+def require(batch: Batch, field: str, problems: Problems, reason: str = "") -> None:
+    missing = np.isnan(batch.column(field))
+    problems.flag(missing, field, f"{field} is missing{reason}.", ErrorCode.MISSING_FIELD)
+
+
+def outside(values: Floats, low: Floats | Ints | float, high: Floats | Ints | float) -> Mask:
+    """Where a value is given and is no whole number from `low` to `high`."""
+    return (values < low) | (values > high) | (values > np.floor(values))
+
+
+def _check_range(rules: Rules, values: Floats, field: str, form: Ints, problems: Problems) -> None:
+    low, high = rules.ranges[field].take(form, axis=1)
+    problems.flag(
+        outside(values, low, high),
+        field,
+        lambda row: (
+            f"{rules.display[form[row]]} cannot have {field.upper()} {values[row]:.10g}: "
+            f"its {field.upper()} is a whole number from {low[row]} to {high[row]}."
+        ),
+    )
+
+
+def _steps(batch: Batch, problems: Problems) -> tuple[Ints, Ints]:
+    first, last = np.zeros(len(batch), dtype=np.int64), np.full(len(batch), TOP_STEP)
+    if "level" in batch.numbers:
+        low = batch.numbers["level"]
+        high = np.fmax(low, batch.column("level_max"))
+        bad = outside(low * 2, 2, LEVELS[-1] * 2) | outside(high * 2, 2, LEVELS[-1] * 2)
+        problems.flag(bad, "level", "A level is from 1 to 51, in steps of 0.5.")
+        known = (low > 0) & ~bad
+        first[known], last[known] = step_of(low[known]), step_of(high[known])
+    if "shadow" in batch.numbers:
+        changed = batch.column("purified", 0) + batch.column("lucky", 0)
+        detail = "A shadow Pokémon cannot also be purified or lucky."
+        problems.flag(batch.numbers["shadow"] * changed > 0, "shadow", detail)
+    if "stardust" in batch.numbers:
+        return _narrow_by_stardust(batch, first, last, problems)
+    return first, last
+
+
+def _narrow_by_stardust(
+    batch: Batch, first: Ints, last: Ints, problems: Problems
+) -> tuple[Ints, Ints]:
+    stardust = batch.numbers["stardust"]
+    known = ~np.isnan(stardust)
+    factor = cost_factor(*(batch.column(flag, 0) for flag in ("lucky", "shadow", "purified")))
+    boost = batch.column("best_buddy", 0).astype(np.int64) * BUDDY_STEPS
+    low, high = steps_costing(stardust, factor)
+
+    def no_such_cost(row: int) -> str:
+        costs = listing(np.rint(COSTS * factor[row]).astype(int).tolist())
+        hint = " Is it lucky, shadow or purified?" if factor[row] == 1 else ""
+        return f"No power-up costs {stardust[row]:.10g} stardust, only {costs}.{hint}"
+
+    problems.flag(known & (high < 0), "stardust", no_such_cost)
+    low, high = low + boost, np.minimum(high + boost, TOP_STEP)
+    problems.flag(
+        known & ((low > last) | (high < first)),
+        "stardust",
+        lambda row: (
+            f"A cost of {stardust[row]:.0f} stardust means level {LEVELS[low[row]]:g} to "
+            f"{LEVELS[high[row]]:g}, not {LEVELS[first[row]]:g}."
+        ),
+    )
+    known &= problems.ok
+    return np.maximum(first, low * known), np.where(known, np.minimum(last, high), last)
+
+
+def _ivs(batch: Batch, problems: Problems) -> Floats | None:
+    if batch.numbers.keys().isdisjoint(IV_COLUMNS):
+        return None
+    ivs = np.array([batch.column(name) for name in IV_COLUMNS])
+    detail = f"Each IV is a whole number from 0 to {MAX_IV}."
+    problems.flag(outside(ivs, 0, MAX_IV).max(axis=0), "ivs", detail)
+    ivs[:, np.isnan(ivs).any(axis=0)] = np.nan  # Only all three count.
+    return ivs

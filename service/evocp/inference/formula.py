@@ -1,0 +1,104 @@
+"""The exact model: the distribution of evolved CP over every candidate."""
+
+import numpy as np
+
+from evocp.arrays import Floats, Ints, Mask, expand
+from evocp.game.levels import MULTIPLIERS
+from evocp.game.paths import ANY_IV
+from evocp.game.rules import Rules
+from evocp.game.stats import LEAGUE_CAPS, SLACK, raw_cp, shown
+from evocp.inference.batch import Batch
+from evocp.inference.candidates import Candidates, find_candidates
+from evocp.inference.checks import Seen
+from evocp.inference.conflicts import explain_conflict
+from evocp.inference.model import CONFIDENCE, Estimates, Today
+from evocp.inference.predict import prepare
+from evocp.inference.prior import HIGH_IV, WEIGHTS
+from evocp.inference.problems import Problems
+from evocp.inference.targets import leads_by_iv, report_closed
+
+FORMULA = "formula"
+
+_QUANTILES = np.array([[0.5], [(1 - CONFIDENCE) / 2], [(1 + CONFIDENCE) / 2]])
+_CAPS = np.array(list(LEAGUE_CAPS.values()))[:, None]
+_CHANCE_DIGITS = 4
+_LEAST_CHANCE = 10.0**-_CHANCE_DIGITS
+
+
+class Formula:
+    def __init__(self, rules: Rules) -> None:
+        self.id = f"{FORMULA}:{rules.version}"
+        self.scope = Today(rules)
+
+    def estimate(self, seen: Seen, row: Ints, path: Ints, problems: Problems) -> Estimates:
+        rules = self.scope.rules
+        possible = np.zeros(len(seen.form), dtype=np.bool_)
+        answered = np.zeros(len(row), dtype=np.bool_)
+        cps = np.empty((5, len(row)), dtype=np.int64)
+        fits = np.empty((len(_CAPS), len(row)))
+
+        for found in find_candidates(rules, seen, problems.ok.nonzero()[0]):
+            possible[found.row] = True
+            first, stop = row.searchsorted((found.rows[0], found.rows[-1] + 1))
+            pair, raw, weight = self._evolve(found, row[first:stop], path[first:stop])
+            if len(pair):
+                starts = np.flatnonzero(np.concatenate(([True], pair[1:] != pair[:-1])))
+                at = first + pair[starts]
+                answered[at] = True
+                cps[:, at], fits[:, at] = _summarise(raw, weight, starts)
+
+        for impossible in (problems.ok & ~possible).nonzero()[0].tolist():
+            problems.add(impossible, explain_conflict(rules, seen, impossible))
+        if not answered.all():
+            report_closed(rules, rules.paths, seen, row[~answered], path[~answered], problems)
+            row, path, cps, fits = (
+                row[answered],
+                path[answered],
+                cps[:, answered],
+                fits[:, answered],
+            )
+        return Estimates(row, path, cps[0], cps[1], cps[2], cps[3:], fits)
+
+    def _evolve(self, found: Candidates, row: Ints, path: Ints) -> tuple[Ints, Floats, Floats]:
+        """For each candidate of each (row, path) pair: the pair, its raw evolved CP, its weight."""
+        rules = self.scope.rules
+        pair, at = expand(found.row.searchsorted(row), found.row.searchsorted(row, side="right"))
+        best_iv = rules.paths.best_iv[path]
+        if (best_iv != ANY_IV).any():
+            is_open = leads_by_iv(best_iv[pair], found.ivs.take(at, axis=1))
+            pair, at = pair[is_open], at[is_open]
+        step, ivs = found.step[at], found.ivs.take(at, axis=1)
+        stats = rules.base.take(rules.paths.target[path], axis=1).take(pair, axis=1) + ivs
+        weight = WEIGHTS.take((ivs.min(axis=0) >= HIGH_IV) * len(MULTIPLIERS) + step)
+        return pair, raw_cp(stats, MULTIPLIERS[step]), weight
+
+
+def can_exist(rules: Rules, batch: Batch) -> Mask:
+    """Whether today's game has a Pokémon with all of each row's fields."""
+    seen, _, _, problems = prepare(Today(rules), batch)
+    possible = np.zeros(len(batch), dtype=np.bool_)
+    for found in find_candidates(rules, seen, problems.ok.nonzero()[0]):
+        possible[found.row] = True
+    return possible
+
+
+def _summarise(raw: Floats, weight: Floats, starts: Ints) -> tuple[Ints, Floats]:
+    """For each run of candidates: (median, low, high, min, max), and each league's chance.
+
+    All the runs' histograms lie end to end in one array, so nothing needs sorting.
+    """
+    lowest = shown(np.minimum.reduceat(raw, starts), -SLACK)
+    highest = shown(np.maximum.reduceat(raw, starts), SLACK)
+    ends = (highest - lowest + 1).cumsum()
+    shift = ends - highest  # From a CP to its bin. Bin 0 stays empty.
+    counts = np.concatenate((starts[1:], [len(raw)])) - starts
+    below = np.bincount(shown(raw) + shift.repeat(counts), weight, ends[-1] + 1).cumsum()
+
+    before = below[lowest + shift - 1]
+    total = below[ends] - before
+    quantiles = below.searchsorted(before + np.ceil(_QUANTILES * total)) - shift
+
+    chance = (below[np.minimum(np.maximum(_CAPS, lowest - 1), highest) + shift] - before) / total
+    chance = np.minimum(np.maximum(chance, _LEAST_CHANCE), 1 - _LEAST_CHANCE).round(_CHANCE_DIGITS)
+    fits = np.where(highest <= _CAPS, 1.0, chance * (lowest <= _CAPS))
+    return np.concatenate((quantiles, [lowest, highest])), fits

@@ -1,0 +1,105 @@
+"""Features for a model of observed evolutions, which knows only its own file's species."""
+
+import numpy as np
+
+from evocp.arrays import Arrays, Ints
+from evocp.errors import ErrorCode, listing
+from evocp.game.forms import Stage
+from evocp.game.levels import TOP_STEP
+from evocp.game.paths import NO_TARGET, Path, Paths
+from evocp.game.rules import Rules
+from evocp.inference.batch import Batch
+from evocp.inference.checks import Seen, require
+from evocp.inference.design import Design
+from evocp.inference.problems import Problems
+
+LARGEST_VALUE = 100_000
+
+
+class ObservedFeatures:
+    """Each *group* is one species with one target, which the data may leave unnamed.
+
+    Its arrays: `sources`, `targets`, `multipliers` and `spreads` by group, in ascending order of
+    multiplier; `fields`, with the `lowest` and `highest` of each that training saw.
+    """
+
+    name = "observed/1"
+    combinations: tuple[str, ...] = ("all",)
+
+    def __init__(self, rules: Rules, arrays: Arrays) -> None:
+        names = ("sources", "targets", "multipliers", "spreads", "fields", "lowest", "highest")
+        self._arrays = {name: arrays[name] for name in names}
+        self.rules = rules
+        self.fields: list[str] = arrays["fields"].tolist()
+        self.columns = [*self.fields, "species"]
+
+        groups = [
+            (rules.names.find(source), rules.names.find(target) if target else NO_TARGET)
+            for source, target in zip(
+                arrays["sources"].tolist(), arrays["targets"].tolist(), strict=True
+            )
+        ]
+        self.paths = Paths(_paths(rules, groups), len(rules.forms))
+        number = {group: at for at, group in enumerate(groups)}
+        self.group: Ints = np.array([number[path.source, path.target] for path in self.paths.all])
+        """Each path's group."""
+
+    def arrays(self) -> Arrays:
+        return self._arrays
+
+    def check(self, batch: Batch, form: Ints, problems: Problems) -> Seen:
+        """Today's rules do not apply: the data may come from another edition of the game."""
+        problems.flag(
+            self.paths.start[form] == self.paths.stop[Stage.MEGA][form],
+            "species",
+            lambda row: (
+                f"This model's data has no {self.rules.display[form[row]]}. {self._known()}"
+            ),
+            ErrorCode.UNSUPPORTED_SPECIES,
+        )
+        check_measures(batch, self.fields, problems)
+        zeros = np.zeros(len(batch), dtype=np.int64)
+        return Seen(
+            batch, form, batch.column("cp"), batch.column("hp"), zeros, zeros + TOP_STEP, None
+        )
+
+    def design(self, seen: Seen, row: Ints, path: Ints) -> Design:
+        return self.design_batch(seen.batch, row, path)
+
+    def design_batch(self, batch: Batch, row: Ints, path: Ints) -> Design:
+        arrays, group = self._arrays, self.group[path]
+        values = np.array([batch.column(field)[row] for field in self.fields]).T
+        # Scaled to -1..1, and held there: beyond its data, a model keeps the ratio at the edge.
+        extent = np.maximum(arrays["highest"] - arrays["lowest"], 1e-9)
+        scaled = (2 * (values - arrays["lowest"]) / extent - 1).clip(-1, 1)
+        cp = values[:, 0] + 0.5
+        unit = np.hypot(arrays["spreads"][group], 0.4 / cp)
+        baseline = cp * arrays["multipliers"][group]
+        return Design(np.column_stack([scaled, group]), baseline, unit, unit, np.zeros_like(row))
+
+    def _known(self) -> str:
+        names = sorted(set(self._arrays["sources"].tolist()))
+        shown = names if len(names) <= 10 else [*names[:9], f"{len(names) - 9} more"]
+        return f"It knows {listing(shown, 'and')}."
+
+
+def check_measures(batch: Batch, fields: list[str], problems: Problems) -> None:
+    """Each of `fields` must be given, and be a size that some edition of the game could show."""
+    for field in fields:
+        require(batch, field, problems, ", and the model needs it")
+        values, lowest = batch.column(field), 0.001 if field in ("weight", "height") else 1
+        detail = f"{field} must be from {lowest} to {LARGEST_VALUE:,}."
+        problems.flag((values < lowest) | (values > LARGEST_VALUE), field, detail)
+
+
+def _paths(rules: Rules, groups: list[tuple[int, int]]) -> list[Path]:
+    """Today's path where there is one. A species' nearest target counts as its next stage."""
+    today = {(path.source, path.target): path for path in rules.paths.all}
+    paths = [today.get(group, Path(group[0], Stage.NEXT, group[1])) for group in sorted(groups)]
+    nearest: dict[int, Stage] = {}
+    for path in paths:
+        nearest[path.source] = min(path.stage, nearest.get(path.source, Stage.MEGA))
+    return [
+        path._replace(stage=Stage.NEXT) if path.stage == nearest[path.source] else path
+        for path in paths
+    ]

@@ -1,0 +1,44 @@
+"""The one prediction path."""
+
+from dataclasses import dataclass
+
+from evocp.arrays import Ints
+from evocp.errors import EvocpError
+from evocp.game.forms import Stage
+from evocp.inference.batch import Batch
+from evocp.inference.checks import Seen, find_forms
+from evocp.inference.model import Estimates, Model, Scope
+from evocp.inference.problems import Problems
+from evocp.inference.targets import choose_paths
+
+
+@dataclass(frozen=True)
+class Predictions:
+    model: Model
+    form: Ints
+    """Each row's form; meaningless where the row has a problem."""
+    estimates: Estimates
+    problems: dict[int, EvocpError]
+
+    @property
+    def targets(self) -> list[str | None]:
+        """The name of each estimate's target."""
+        targets = self.model.scope.paths.target[self.estimates.path]
+        names: list[str | None] = self.model.scope.rules.display[targets].tolist()
+        return names
+
+
+def predict(model: Model, batch: Batch, up_to: Stage = Stage.NEXT) -> Predictions:
+    """Every row's evolutions as far as `up_to`, or the reason that it has none to give."""
+    seen, row, path, problems = prepare(model.scope, batch, up_to)
+    estimates = model.estimate(seen, row, path, problems)
+    return Predictions(model, seen.form, estimates, problems.by_row)
+
+
+def prepare(
+    scope: Scope, batch: Batch, up_to: Stage = Stage.NEXT
+) -> tuple[Seen, Ints, Ints, Problems]:
+    """The checked batch, its (row, path) pairs and its problems. Training starts here too."""
+    problems = Problems(batch)
+    seen = scope.check(batch, find_forms(scope.rules, batch, problems), problems)
+    return seen, *choose_paths(scope.rules, scope.paths, seen, up_to, problems), problems

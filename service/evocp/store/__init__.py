@@ -1,0 +1,1 @@
+"""Trained models on disk: manifests, immutable versions, and live pointers."""

@@ -1,0 +1,130 @@
+"""One version's three files: packing them, and reading them back without trusting them."""
+
+import hashlib
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evocp.arrays import Arrays
+from evocp.errors import ErrorCode, EvocpError, shorten
+from evocp.game.rules import Rules
+from evocp.inference.kernels import KERNELS, Kernel
+from evocp.inference.learned import FEATURE_SETS, Learned
+from evocp.store.manifest import FORMAT_VERSION, Manifest
+
+MANIFEST, WEIGHTS, PIPELINE = "manifest.json", "weights.npz", "model.joblib"
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The arrays of weights.npz, whose names are `<section>.<name>`."""
+
+    kernel: Arrays
+    features: Arrays
+    intervals: Arrays
+    """`quantiles`, by combination of fields."""
+    probes: Arrays
+    """Some `features`, and the `outputs` that the pipeline gave for them."""
+    report: Arrays
+    """What `evocp report` draws. Prediction needs none of it."""
+
+    def replays(self, kernel: Kernel) -> bool:
+        outputs = kernel(self.probes["features"])
+        return np.allclose(outputs, self.probes["outputs"], rtol=1e-7, atol=1e-7)
+
+
+def pack(manifest: Manifest, weights: Weights, pipeline: bytes) -> dict[str, bytes]:
+    """The version's files, by name."""
+    arrays: dict[str, Any] = {
+        f"{section}.{name}": array
+        for section, named in vars(weights).items()
+        for name, array in named.items()
+    }
+    npz = io.BytesIO()
+    np.savez(npz, allow_pickle=False, **arrays)
+    files = {WEIGHTS: npz.getvalue(), PIPELINE: pipeline}
+    document = manifest.model_dump(mode="json")
+    document["files"] = {name: _sha256(content) for name, content in files.items()}
+    document["checksum"] = _checksum(document)
+    return files | {MANIFEST: json.dumps(document, indent=2).encode() + b"\n"}
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """A version's folder. Whatever is wrong with it comes out as MODEL_UNAVAILABLE."""
+
+    name: str
+    version: int
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return f"{self.name}:{self.version}"
+
+    def manifest(self) -> Manifest:
+        with self.reading(MANIFEST):
+            document = json.loads((self.folder / MANIFEST).read_bytes())
+            if (found := document["format_version"]) > FORMAT_VERSION:
+                raise self.unavailable(f"its format, {found}, needs a newer release of evocp")
+            if document.pop("checksum") != _checksum(document):
+                raise self.unavailable(f"{MANIFEST} was altered")
+            return Manifest.model_validate(document)
+
+    def content(self, name: str) -> bytes:
+        """A file's bytes, provided that they are the ones that were stored."""
+        manifest = self.manifest()
+        with self.reading(name):
+            content = (self.folder / name).read_bytes()
+            if _sha256(content) != manifest.files[name]:
+                raise self.unavailable(f"{name} was altered or cut short (its hash differs)")
+            return content
+
+    def weights(self) -> Weights:
+        content = io.BytesIO(self.content(WEIGHTS))
+        with self.reading(WEIGHTS), np.load(content, allow_pickle=False) as npz:
+            sections: dict[str, Arrays] = {section: {} for section in Weights.__annotations__}
+            for full_name in npz.files:
+                section, name = full_name.split(".")
+                sections[section][name] = npz[full_name]
+            return Weights(**sections)
+
+    def load(self, rules: Rules) -> Learned:
+        """The model, once its hashes match and its probe rows give their stored outputs."""
+        manifest, weights = self.manifest(), self.weights()
+        self.content(PIPELINE)
+        if manifest.recipe.algorithm not in KERNELS or manifest.feature_set not in FEATURE_SETS:
+            raise self.unavailable("its algorithm or its features need a newer release of evocp")
+        with self.reading(WEIGHTS):
+            kernel = KERNELS[manifest.recipe.algorithm](weights.kernel)
+            if not weights.replays(kernel):
+                raise self.unavailable("its probe rows no longer give their stored outputs")
+            features = FEATURE_SETS[manifest.feature_set](rules, weights.features)
+            return Learned(self.id, features, kernel, weights.intervals["quantiles"])
+
+    def unavailable(self, reason: str) -> EvocpError:
+        return EvocpError(ErrorCode.MODEL_UNAVAILABLE, f"{self.id} cannot be used: {reason}.")
+
+    @contextmanager
+    def reading(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self.unavailable(f"{name}: {error.strerror}") from error
+        except Exception as error:  # A damaged file can make a parser raise anything.
+            if isinstance(error, EvocpError) and error.code == ErrorCode.MODEL_UNAVAILABLE:
+                raise
+            raise self.unavailable(f"{name} is unreadable ({shorten(str(error), 120)})") from error
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _checksum(document: dict[str, Any]) -> str:
+    return _sha256(json.dumps(document, sort_keys=True).encode())

@@ -1,0 +1,80 @@
+"""Describing the models that can be asked for."""
+
+from pydantic import Field
+
+from evocp.errors import EvocpError
+from evocp.inference.formula import FORMULA
+from evocp.inference.model import TODAY_FIELDS
+from evocp.store.manifest import Manifest, Record
+from evocp.store.references import parse_reference
+from evocp.store.registry import Registry
+
+
+class ModelInfo(Record):
+    """A model, as its live version is."""
+
+    name: str
+    live: int | None = Field(description="The version that the name alone means.")
+    versions: list[int]
+    algorithm: str | None = None
+    data: str | None = Field(default=None, description="`simulated`, `observed` or `rules`.")
+    game: str | None = Field(default=None, description="The edition of the game that it follows.")
+    required_fields: list[str] = Field(default=[])
+    optional_fields: list[str] = Field(default=[], description="Fields that it uses where given.")
+    error: str | None = Field(default=None, description="Why the live version cannot be used.")
+
+
+class VersionInfo(Record):
+    """One version of a model."""
+
+    name: str
+    version: int
+    is_live: bool
+    manifest: Manifest | None = Field(description="Null for `formula`, which is not trained.")
+
+
+def describe_models(registry: Registry) -> list[ModelInfo]:
+    return [describe_model(registry, name) for name in (FORMULA, *registry.store.names())]
+
+
+def describe_model(registry: Registry, name: str) -> ModelInfo:
+    if name == FORMULA:
+        return ModelInfo(
+            name=name,
+            live=registry.rules.version,
+            versions=[registry.rules.version],
+            algorithm=FORMULA,
+            data="rules",
+            game=registry.rules.edition,
+            required_fields=["species", "cp"],
+            optional_fields=[*TODAY_FIELDS, "ivs"],
+        )
+    versions, live = registry.store.known_versions(name), None
+    try:
+        artifact = registry.store.artifact(name)
+        live, manifest = artifact.version, artifact.manifest()
+        registry.get(artifact.id)
+    except EvocpError as error:
+        return ModelInfo(name=name, live=live, versions=versions, error=error.detail)
+    return ModelInfo(
+        name=name,
+        live=live,
+        versions=versions,
+        algorithm=manifest.recipe.algorithm,
+        data=manifest.data.origin,
+        game=manifest.data.game,
+        required_fields=manifest.required_fields,
+        optional_fields=manifest.optional_fields,
+    )
+
+
+def describe_version(registry: Registry, reference: str) -> VersionInfo:
+    name, version = parse_reference(reference)
+    if name == FORMULA:
+        registry.get(reference)
+        return VersionInfo(name=name, version=registry.rules.version, is_live=True, manifest=None)
+    artifact = registry.store.artifact(name, version)
+    is_live = artifact.version == describe_model(registry, name).live
+    return VersionInfo(
+        name=name, version=artifact.version, is_live=is_live, manifest=artifact.manifest()
+    )

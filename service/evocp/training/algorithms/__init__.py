@@ -1,0 +1,11 @@
+"""The learners. Each has a module here, a class in `parameters` and a kernel in `inference`."""
+
+from typing import Any
+
+from evocp.training.algorithms.gam import Gam
+from evocp.training.algorithms.learner import Learner
+from evocp.training.algorithms.linear import Linear
+from evocp.training.algorithms.svr import Svr
+from evocp.training.algorithms.tree import Tree
+
+LEARNERS: dict[str, type[Learner[Any]]] = {"linear": Linear, "tree": Tree, "svr": Svr, "gam": Gam}

@@ -1,0 +1,84 @@
+"""Training in a child process, so that the caller never loads scikit-learn.
+
+The child (worker.py) reads one `Order` as a line of JSON and writes an `Update` a line. It exits
+when its input closes, so it never outlives its parent.
+"""
+
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, NotRequired
+
+from pydantic import BaseModel, Field, with_config
+from typing_extensions import TypedDict
+
+from evocp.errors import ErrorCode
+from evocp.inference.pokemon import STRICT, Name, Number, Whole
+from evocp.training.recipe import Recipe
+
+
+@with_config(STRICT)
+class ObservedEvolution(TypedDict):
+    """One evolution that a player saw."""
+
+    species: Name
+    cp: Whole
+    cp_new: Annotated[Whole, Field(description="CP after evolving.")]
+    evolves_to: NotRequired[Name | None]
+    hp: NotRequired[Whole | None]
+    weight: NotRequired[Number | None]
+    height: NotRequired[Number | None]
+
+
+class Order(BaseModel):
+    store: Path
+    rules: Path | None
+    recipes: list[Recipe]
+    rows: list[ObservedEvolution] | None = None
+    in_background: bool = False
+    """Yield the processor to a server on the same machine."""
+
+
+class Update(BaseModel):
+    name: str
+    done: float = 0
+    step: str = ""
+    version: int | None = None
+    left_out: list[str] = []
+    error: tuple[ErrorCode, str] | None = None
+
+
+class Child:
+    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
+        self._process = process
+
+    def updates(self) -> Iterator[Update]:
+        """Until the child ends. One that dies without a word gets an error said for it."""
+        assert self._process.stdout
+        for line in self._process.stdout:
+            if line.endswith(b"\n"):
+                yield Update.model_validate_json(line)
+        if status := self._process.wait():
+            detail = f"The training process ended unexpectedly, with status {status}."
+            yield Update(name="", error=(ErrorCode.TRAINING_FAILED, detail))
+
+    def kill(self) -> None:
+        self._process.kill()
+
+
+@contextmanager
+def start_child(order: Order) -> Iterator[Child]:
+    # -P keeps the working directory, which anyone may have filled, off the import path.
+    command = [sys.executable, "-P", "-m", "evocp.training.worker"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as process:
+        assert process.stdin
+        try:
+            with suppress(BrokenPipeError):  # `updates` will tell how it ended.
+                process.stdin.write(order.model_dump_json().encode() + b"\n")
+                process.stdin.flush()
+            yield Child(process)
+        finally:
+            process.kill()

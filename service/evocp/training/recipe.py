@@ -1,0 +1,90 @@
+"""What to train, checked before any work starts."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from evocp.errors import ErrorCode, EvocpError, from_validation, listing, shorten
+from evocp.inference.formula import FORMULA
+from evocp.store.manifest import Parameter
+from evocp.store.references import NAME, NAME_RULE
+from evocp.training.parameters import PARAMETERS, Parameters
+
+STARTERS = tuple(PARAMETERS)
+"""Each algorithm has a starter model of its own name."""
+
+if TYPE_CHECKING:
+    Algorithm = str
+else:
+    Algorithm = StrEnum("Algorithm", STARTERS)
+
+
+class Recipe(BaseModel):
+    """What to train."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    algorithm: Algorithm
+    name: str | None = Field(
+        default=None, description="The algorithm's by default. Observed rows need one of their own."
+    )
+    parameters: dict[str, Parameter] = Field(default={}, max_length=50)
+    features: list[Literal["hp", "weight", "height"]] = Field(
+        default=[], max_length=3, description="Columns of the observed rows to use besides CP."
+    )
+    tune: bool = Field(default=False, description="Choose unset parameters by cross-validation.")
+    promote: bool = Field(default=False, description="Make the new version live.")
+    seed: int = Field(default=0, ge=0, lt=2**32)
+    simulated_rows: int = Field(default=60_000, ge=100, le=1_000_000)
+
+    @property
+    def model_name(self) -> str:
+        return str(self.algorithm) if self.name is None else self.name
+
+    def check(self, *, observed: bool) -> Parameters:
+        """The full parameters, provided that the recipe suits its kind of data."""
+        name = self.model_name
+        if not NAME.fullmatch(name):
+            raise _invalid(f"'{shorten(name)}' cannot name a model. Use {NAME_RULE}.", "name")
+        if observed and self.name is None:
+            raise _invalid(
+                "A model of observed evolutions needs a name of its own (--name).", "name"
+            )
+        if name == FORMULA or (name in STARTERS and (observed or name != self.algorithm)):
+            raise _invalid(
+                f"The name '{name}' belongs to a built-in model. Choose another.", "name"
+            )
+        if not observed and self.features:
+            raise _invalid(
+                "features picks columns of observed rows, and none were given.", "features"
+            )
+        if not observed and self.parameters.get("per_species"):
+            detail = "per_species needs observed rows: a simulated model serves unseen species too."
+            raise _invalid(detail, "parameters")
+
+        kind = PARAMETERS[self.algorithm]
+        if unknown := [shorten(key) for key in self.parameters if key not in kind.model_fields]:
+            known = listing(kind.model_fields, "and")
+            detail = f"{self.algorithm} has no parameter '{unknown[0]}'. It has {known}."
+            raise _invalid(detail, "parameters")
+        try:
+            return kind.model_validate(self.parameters)
+        except ValidationError as error:
+            findings = error.errors()
+            key = findings[0]["loc"][0]
+            reasons = (found["msg"] for found in findings if found["loc"][0] == key)
+            reason = ", or: ".join(reasons).removeprefix("Value error, ")
+            raise _invalid(f"Parameter {key}: {reason}.", "parameters") from None
+
+
+def read_recipe(**fields: Any) -> Recipe:
+    """A recipe from the fields that are not None."""
+    try:
+        return Recipe(**{name: value for name, value in fields.items() if value is not None})
+    except ValidationError as error:
+        raise from_validation(error) from None
+
+
+def _invalid(detail: str, field: str) -> EvocpError:
+    return EvocpError(ErrorCode.INVALID_RECIPE, detail, field)

@@ -1,0 +1,1 @@
+"""Hung-yi Lee's Pokémon regression lecture, rerun with evocp's own estimators."""

@@ -1,0 +1,63 @@
+"""The child process that child.py starts."""
+
+import os
+import sys
+import threading
+
+from evocp.errors import EvocpError
+from evocp.game.rules import load_rules
+from evocp.inference.batch import batch_of
+from evocp.store.store import Store
+from evocp.training.child import Order, Update
+from evocp.training.observations import observe
+from evocp.training.recipe import Recipe
+
+_LISTED_ROWS = 100
+
+
+def main() -> None:
+    order = Order.model_validate_json(sys.stdin.buffer.readline())
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if order.in_background and hasattr(os, "nice"):
+        os.nice(10)
+    for recipe in order.recipes:
+        try:
+            _train(order, recipe)
+        except EvocpError as error:
+            _send(Update(name=recipe.model_name, error=(error.code, error.detail)))
+
+
+def _train(order: Order, recipe: Recipe) -> None:
+    # Loaded only once this process is sure to end with its parent, and has lowered its priority.
+    from joblib import parallel_config
+
+    from evocp.training.train import train
+
+    name, rules = recipe.model_name, load_rules(order.rules)
+    observations, left_out = None, []
+    if order.rows is not None:
+        observations = observe(rules, batch_of(order.rows), recipe.features)
+        left_out = observations.omissions
+
+    def progress(done: float, step: str) -> None:
+        _send(Update(name=name, done=done, step=step))
+
+    with parallel_config(backend="threading"):  # Processes would survive this one's being killed.
+        version = train(recipe, rules, Store(order.store), observations, progress)
+    _send(
+        Update(name=name, done=1, step="Stored", version=version, left_out=left_out[:_LISTED_ROWS])
+    )
+
+
+def _send(update: Update) -> None:
+    sys.stdout.buffer.write(update.model_dump_json().encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main()

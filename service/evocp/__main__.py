@@ -1,0 +1,3 @@
+from evocp.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The HTTP service: a thin transport over the prediction path and the store."""

@@ -1,0 +1,28 @@
+"""Reading request bodies within their limits."""
+
+from fastapi import Request
+from starlette.requests import ClientDisconnect
+
+from evocp.errors import ErrorCode, EvocpError
+
+MAX_JSON_BYTES = 4 * 2**20
+MAX_BATCH = 10_000
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    """The body, refused as soon as its stated or its actual length passes `limit`."""
+    stated = next(
+        (value for name, value in request.scope["headers"] if name == b"content-length"), 0
+    )
+    chunks, size = [], 0
+    while max(size, int(stated)) <= limit:
+        message = await request.receive()
+        if message["type"] != "http.request":
+            raise ClientDisconnect
+        chunks.append(message.get("body", b""))
+        size += len(chunks[-1])
+        if size <= limit and not message.get("more_body"):
+            return b"".join(chunks)
+    raise EvocpError(
+        ErrorCode.TOO_LARGE, f"The body is over this route's limit of {limit:,} bytes."
+    )

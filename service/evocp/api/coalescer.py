@@ -1,0 +1,48 @@
+"""Answering the single predictions that arrive together as one batch.
+
+NumPy's cost is mostly per call, not per row. No request waits for company: the batch is whatever
+the event loop has read by the time that it next comes round.
+"""
+
+import asyncio
+from collections.abc import Callable
+
+from evocp.errors import EvocpError
+from evocp.game.forms import Stage
+from evocp.inference.batch import Batch, batch_of
+from evocp.inference.model import Model
+from evocp.inference.pokemon import Pokemon
+from evocp.inference.predict import Predictions
+from evocp.inference.replies import Prediction, single_replies
+
+_Waiting = list[tuple[Pokemon, "asyncio.Future[Prediction | EvocpError]"]]
+
+
+class Coalescer:
+    def __init__(self, predict: Callable[[Model, Batch, Stage], Predictions]) -> None:
+        self._predict = predict
+        self._waiting: dict[tuple[Model, Stage], _Waiting] = {}
+
+    def submit(
+        self, model: Model, pokemon: Pokemon, up_to: Stage
+    ) -> "asyncio.Future[Prediction | EvocpError]":
+        loop = asyncio.get_running_loop()
+        waiting = self._waiting.get((model, up_to))
+        if waiting is None:
+            waiting = self._waiting[model, up_to] = []
+            loop.call_soon(self._answer, model, up_to)
+        waiting.append((pokemon, loop.create_future()))
+        return waiting[-1][1]
+
+    def _answer(self, model: Model, up_to: Stage) -> None:
+        pokemon, futures = zip(*self._waiting.pop((model, up_to)), strict=True)
+        try:
+            replies = single_replies(self._predict(model, batch_of(pokemon), up_to))
+        except Exception as error:  # Every caller must hear of it, or they would wait forever.
+            for future in futures:
+                if not future.cancelled():
+                    future.set_exception(error)
+            return
+        for future, reply in zip(futures, replies, strict=True):
+            if not future.cancelled():
+                future.set_result(reply)

@@ -1,0 +1,48 @@
+"""Prometheus metrics. Every label's values come from the app or the store, never from a request."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
+
+from evocp.errors import ErrorCode
+
+SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+_BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+
+
+class Metrics:
+    def __init__(self) -> None:
+        own = self._registry = CollectorRegistry()
+        requests = Counter(
+            "evocp_requests", "Requests answered.", ["route", "method", "status"], registry=own
+        )
+        seconds = Histogram(
+            "evocp_request_seconds", "Time to answer.", ["route"], buckets=_BUCKETS, registry=own
+        )
+        errors = Counter("evocp_errors", "Requests refused or failed.", ["code"], registry=own)
+        rows = Counter("evocp_rows", "Pokémon put to a model.", ["model", "version"], registry=own)
+        # Finding a labelled series costs more than updating it.
+        self._requests: Callable[..., Counter] = cache(requests.labels)
+        self._seconds: Callable[..., Histogram] = cache(seconds.labels)
+        self._errors: Callable[..., Counter] = cache(errors.labels)
+        self._rows: Callable[..., Counter] = cache(rows.labels)
+
+    def count_request(self, route: str, method: str, status: int, seconds: float) -> None:
+        self._requests(route, method, status).inc()
+        self._seconds(route).observe(seconds)
+
+    def count_error(self, code: ErrorCode) -> None:
+        self._errors(code).inc()
+
+    def count_rows(self, model_id: str, rows: int) -> None:
+        self._rows(*model_id.split(":")).inc(rows)
+
+    def render(self) -> bytes:
+        """This worker's metrics or, where there are several, the sum of all, dead ones included."""
+        if SHARED_FOLDER_VARIABLE not in os.environ:
+            return generate_latest(self._registry)
+        merged = CollectorRegistry()
+        multiprocess.MultiProcessCollector(merged)  # type: ignore[no-untyped-call]
+        return generate_latest(merged)

@@ -1,0 +1,163 @@
+"""/v2: the Open Inference Protocol's REST routes, with JSON tensors."""
+
+from importlib.metadata import version as installed
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Request, Response
+from typing_extensions import TypedDict
+
+from evocp.api.direct import DirectRoute, Handler, json_response
+from evocp.api.problems import declares
+from evocp.api.service import Service
+from evocp.api.tensors import (
+    FORMULA_OUTPUTS,
+    INPUTS,
+    OUTPUTS,
+    InferenceRequest,
+    InferenceResponse,
+    read_tensors,
+    write_tensors,
+)
+from evocp.errors import ErrorCode, EvocpError
+from evocp.game.forms import STAGES
+from evocp.inference.formula import FORMULA
+from evocp.store.catalog import describe_model
+
+Name = Annotated[str, Path(examples=["formula"])]
+Version = Annotated[str, Path(examples=["1"])]
+
+
+class ServerMetadata(TypedDict):
+    name: str
+    version: str
+    extensions: list[str]
+
+
+class Live(TypedDict):
+    live: bool
+
+
+class Ready(TypedDict):
+    ready: bool
+
+
+class ModelReady(TypedDict):
+    name: str
+    ready: bool
+
+
+class TensorMetadata(TypedDict):
+    name: str
+    datatype: str
+    shape: list[int]
+
+
+class ModelMetadata(TypedDict):
+    """Of the inputs, only `species` and `cp` are always required."""
+
+    name: str
+    versions: list[str]
+    platform: str
+    inputs: list[TensorMetadata]
+    outputs: list[TensorMetadata]
+
+
+class _JsonOnlyRoute(DirectRoute):
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def refusing_binary(request: Request) -> Response:
+            if "inference-header-content-length" in request.headers:
+                detail = (
+                    "The binary tensor extension is not supported. Send JSON tensors: "
+                    "with tritonclient, pass binary_data=False to set_data_from_numpy."
+                )
+                raise EvocpError(ErrorCode.INVALID_JSON, detail)
+            return await handle(request)
+
+        return refusing_binary
+
+
+def open_inference_routes(service: Service) -> APIRouter:
+    router = APIRouter(route_class=_JsonOnlyRoute, prefix="/v2", tags=["open-inference"])
+    of_model = declares(404, 422, 503, v2=True)
+    of_inference = of_model | declares(400, 413, v2=True)
+
+    @router.get("")
+    async def v2_server() -> ServerMetadata:
+        """The server's name and version."""
+        return {"name": "evocp", "version": installed("evocp"), "extensions": []}
+
+    @router.get("/health/live")
+    async def v2_live() -> Live:
+        """Whether the process answers."""
+        return {"live": True}
+
+    @router.get("/health/ready", responses=declares(503, v2=True))
+    async def v2_ready() -> Ready:
+        """Whether the default model can predict."""
+        service.check_ready()
+        return {"ready": True}
+
+    @router.get("/models/{name}", responses=of_model)
+    async def v2_model(name: Name) -> ModelMetadata:
+        """A model's versions and tensors."""
+        name = service.model(name).id.split(":")[0]
+        inputs, outputs = INPUTS, OUTPUTS | (FORMULA_OUTPUTS if name == FORMULA else {})
+        return {
+            "name": name,
+            "versions": [
+                str(version) for version in describe_model(service.registry, name).versions
+            ],
+            "platform": "evocp",
+            "inputs": _described(inputs),
+            "outputs": _described(outputs),
+        }
+
+    @router.get("/models/{name}/versions/{version}", responses=of_model)
+    async def v2_version(name: Name, version: Version) -> ModelMetadata:
+        """The same, for one version."""
+        return await v2_model(f"{name}:{version}")
+
+    @router.get("/models/{name}/ready", responses=of_model)
+    async def v2_model_ready(name: Name) -> ModelReady:
+        """Whether a model can predict."""
+        return {"name": service.model(name).id.split(":")[0], "ready": True}
+
+    @router.get("/models/{name}/versions/{version}/ready", responses=of_model)
+    async def v2_version_ready(name: Name, version: Version) -> ModelReady:
+        """The same, for one version."""
+        return await v2_model_ready(f"{name}:{version}")
+
+    @router.post("/models/{name}/infer", response_model=InferenceResponse, responses=of_inference)
+    async def v2_infer(name: Name, body: InferenceRequest) -> Response:
+        """Predict. The parameter `stages` may be `all`."""
+        model, stages = (
+            service.model(name),
+            str((body.get("parameters") or {}).get("stages", "next")),
+        )
+        if stages not in STAGES:
+            raise EvocpError(ErrorCode.INVALID_REQUEST, "The parameter stages is 'next' or 'all'.")
+
+        def work() -> Response:
+            predictions = service.predict(model, read_tensors(body["inputs"]), STAGES[stages])
+            return json_response(write_tensors(predictions, body))
+
+        return await service.run_batch(work)
+
+    @router.post(
+        "/models/{name}/versions/{version}/infer",
+        response_model=InferenceResponse,
+        responses=of_inference,
+    )
+    async def v2_version_infer(name: Name, version: Version, body: InferenceRequest) -> Response:
+        """The same, with one version."""
+        return await v2_infer(f"{name}:{version}", body)
+
+    return router
+
+
+def _described(tensors: dict[str, str]) -> list[TensorMetadata]:
+    return [
+        {"name": name, "datatype": datatype, "shape": [-1]} for name, datatype in tensors.items()
+    ]

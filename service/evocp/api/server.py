@@ -1,0 +1,65 @@
+"""Running the app under uvicorn."""
+
+import gc
+import os
+import signal
+import sys
+import tempfile
+from contextlib import ExitStack
+from typing import TYPE_CHECKING
+
+import uvicorn
+
+from evocp.api.logs import configure_logs
+from evocp.api.metrics import SHARED_FOLDER_VARIABLE
+from evocp.settings import Settings, read_settings
+from evocp.store.registry import open_registry
+from evocp.training.starters import try_starters
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+_GRACE_SECONDS = 25
+
+
+def serve(settings: Settings) -> None:
+    """Train the starter models that the store lacks, and serve until told to stop."""
+    # As a container's first process, this one would otherwise ignore SIGTERM while it trains.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
+    registry = open_registry(settings)
+    try_starters(registry.store, settings.rules)
+    registry.get(settings.default_model)
+    del registry
+
+    configure_logs(settings.log_level)
+    with ExitStack() as stack:
+        if settings.workers > 1 and SHARED_FOLDER_VARIABLE not in os.environ:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="evocp-metrics-"))
+            os.environ[SHARED_FOLDER_VARIABLE] = folder
+        os.environ["EVOCP_STORE"] = str(settings.store)  # Workers read their own settings.
+        uvicorn.run(
+            f"{__name__}:worker_app",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            proxy_headers=False,
+            ws="none",
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+
+
+def worker_app() -> "FastAPI":
+    """The app for one worker process, tuned for serving."""
+    from evocp.api.app import create_app  # A supervisor of several workers needs no FastAPI.
+
+    settings = read_settings()
+    configure_logs(settings.log_level)
+    app = create_app(settings)
+    # While a thread works on a batch or a file, the event loop waits this long for each turn.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # What start-up made is never garbage, so collections need not walk it.
+    return app

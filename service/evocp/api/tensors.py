@@ -1,0 +1,192 @@
+"""Open Inference Protocol tensors, to and from the prediction path's columns."""
+
+from itertools import chain
+from typing import Annotated, Any, NotRequired
+
+import numpy as np
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, WithJsonSchema, with_config
+from typing_extensions import TypedDict
+
+from evocp.api.bodies import MAX_BATCH
+from evocp.arrays import Floats
+from evocp.errors import ErrorCode, EvocpError, listing, shorten
+from evocp.game.forms import GENDERS
+from evocp.game.stats import LEAGUE_CAPS
+from evocp.inference.batch import FLAG_COLUMNS, IV_COLUMNS, Batch, gender_codes
+from evocp.inference.pokemon import LARGEST
+from evocp.inference.predict import Predictions
+
+INPUTS = {
+    "species": "BYTES",
+    **dict.fromkeys(("cp", "hp", "stardust"), "INT64"),
+    "level": "FP64",
+    **dict.fromkeys(IV_COLUMNS, "INT64"),
+    "gender": "BYTES",
+    **dict.fromkeys(FLAG_COLUMNS, "BOOL"),
+    **dict.fromkeys(("weight", "height"), "FP64"),
+    "evolves_to": "BYTES",
+}
+OUTPUTS = {"row": "INT64", "evolution": "BYTES", **dict.fromkeys(("cp", "low", "high"), "INT64")}
+FORMULA_OUTPUTS = {"min": "INT64", "max": "INT64"} | {
+    f"fits_{league}": "FP64" for league in LEAGUE_CAPS
+}
+
+_SCALAR = {"anyOf": [{"type": kind} for kind in ("number", "string", "boolean")]}
+_Data = Annotated[
+    list[Any], Field(max_length=MAX_BATCH), WithJsonSchema({"type": "array", "items": _SCALAR})
+]
+_Text = Annotated[str, Field(max_length=200)]
+_Parameters = Annotated[
+    dict[str, Any] | None, WithJsonSchema({"type": "object", "additionalProperties": _SCALAR})
+]
+_STRINGS = TypeAdapter(Annotated[list[str], Field(fail_fast=True)])
+_NUMBERS = TypeAdapter(
+    Annotated[list[float], Field(fail_fast=True)], config=ConfigDict(strict=True)
+)
+
+
+class Tensor(TypedDict):
+    """One field of every row, shaped [rows] or [rows, 1]."""
+
+    name: _Text
+    shape: Annotated[list[int], Field(max_length=8)]
+    datatype: _Text
+    data: _Data
+
+
+class RequestedOutput(TypedDict):
+    """An output to return. Without any, all are."""
+
+    name: _Text
+
+
+_EXAMPLE: Any = {
+    "inputs": [
+        {"name": "species", "shape": [1], "datatype": "BYTES", "data": ["Pidgey"]},
+        {"name": "cp", "shape": [1], "datatype": "INT64", "data": [366]},
+    ]
+}
+
+
+@with_config(ConfigDict(json_schema_extra={"examples": [_EXAMPLE]}))
+class InferenceRequest(TypedDict):
+    """A tensor for each field. 0, or -1 for an IV, or "" stands for a value that is not known."""
+
+    id: NotRequired[_Text | None]
+    parameters: NotRequired[_Parameters]
+    inputs: Annotated[list[Tensor], Field(max_length=len(INPUTS), fail_fast=True)]
+    outputs: NotRequired[Annotated[list[RequestedOutput], Field(max_length=20)] | None]
+
+
+class InferenceResponse(TypedDict):
+    """An entry in each output for each evolution. `row` gives its input row, from 0."""
+
+    model_name: str
+    model_version: str
+    id: NotRequired[str]
+    outputs: list[Tensor]
+
+
+def read_tensors(tensors: list[Tensor]) -> Batch:
+    columns = {tensor["name"]: _flat(tensor) for tensor in tensors}
+    if len(columns) < len(tensors) or not {"species", "cp"} <= columns.keys():
+        raise _invalid("The inputs must include species and cp, and name no tensor twice.")
+    if len({len(values) for values in columns.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(values)}" for name, values in columns.items())
+        raise _invalid(f"Every tensor needs one value a row, but {lengths}.")
+
+    texts = {
+        name: _checked(_STRINGS, name, values)
+        for name, values in columns.items()
+        if INPUTS[name] == "BYTES"
+    }
+    numbers = {
+        name: _numbers(name, values) for name, values in columns.items() if name not in texts
+    }
+    if "gender" in texts:
+        if not set(texts["gender"]) <= {"", *GENDERS}:
+            raise _invalid("gender is 'male', 'female' or ''.")
+        numbers["gender"] = gender_codes(texts["gender"])
+    return Batch(texts["species"], numbers, texts.get("evolves_to"))
+
+
+def write_tensors(predictions: Predictions, request: InferenceRequest) -> InferenceResponse:
+    """Tensors have no room for a row's error, so any fails the request."""
+    if problems := predictions.problems:
+        row = min(problems)
+        others = f" ({len(problems) - 1} more rows fail too.)" if len(problems) > 1 else ""
+        raise EvocpError(problems[row].code, f"Row {row}: {problems[row]}{others}")
+
+    found = predictions.estimates
+    values: list[Any] = [
+        found.row,
+        [name or "" for name in predictions.targets],
+        found.cp,
+        found.low,
+        found.high,
+    ]
+    if found.bounds is not None and found.fits is not None:
+        values += [*found.bounds, *found.fits]
+    outputs = {
+        name: Tensor(name=name, shape=[len(data)], datatype=datatype, data=_contiguous(data))
+        for (name, datatype), data in zip((OUTPUTS | FORMULA_OUTPUTS).items(), values, strict=False)
+    }
+    wanted = [output["name"] for output in request.get("outputs") or ()] or list(outputs)
+    if unknown := [name for name in wanted if name not in outputs]:
+        raise _invalid(f"Unknown output '{shorten(unknown[0])}'. Choose from {listing(outputs)}.")
+
+    name, version = predictions.model.id.split(":")
+    response = InferenceResponse(
+        model_name=name, model_version=version, outputs=[outputs[name] for name in wanted]
+    )
+    if id := request.get("id"):
+        response["id"] = id
+    return response
+
+
+def _flat(tensor: Tensor) -> list[Any]:
+    name, shape, data = tensor["name"], tensor["shape"], tensor["data"]
+    if name not in INPUTS:
+        raise _invalid(f"Unknown input '{shorten(name)}'. Choose from {listing(INPUTS)}.")
+    if (tensor["datatype"] == "BYTES") != (INPUTS[name] == "BYTES"):
+        raise _invalid(f"{name} should be {INPUTS[name]}, not {shorten(tensor['datatype'])}.")
+    if (
+        data
+        and isinstance(data[0], list)
+        and all(isinstance(row, list) and len(row) == 1 for row in data)
+    ):
+        data = list(chain.from_iterable(data))
+    if shape not in ([len(data)], [len(data), 1]):
+        stated = shorten(str(shape))
+        raise _invalid(
+            f"{name} has {len(data)} values, so its shape must be [{len(data)}], not {stated}."
+        )
+    return data
+
+
+def _numbers(name: str, values: list[Any]) -> Floats:
+    if name in FLAG_COLUMNS:
+        if not all(value in (0, 1) for value in values):
+            raise _invalid(f"{name} holds a value that is neither true nor false.")
+        return np.array(values, dtype=np.float64)
+    numbers = np.array(_checked(_NUMBERS, name, values), dtype=np.float64)
+    if not (np.abs(numbers) <= LARGEST).all():
+        raise _invalid(f"{name} holds a value that is not a number, or is far too large.")
+    return np.where(numbers == (-1 if name in IV_COLUMNS else 0), np.nan, numbers)
+
+
+def _checked(adapter: TypeAdapter[list[Any]], name: str, values: list[Any]) -> list[Any]:
+    try:
+        return adapter.validate_python(values)
+    except ValidationError as error:
+        found = error.errors(include_input=False)[0]
+        raise _invalid(f"{name}[{found['loc'][0]}]: {found['msg']}.") from None
+
+
+def _contiguous(data: Any) -> Any:
+    """orjson writes an array directly, provided that it lies in one piece."""
+    return np.ascontiguousarray(data) if isinstance(data, np.ndarray) else data
+
+
+def _invalid(detail: str) -> EvocpError:
+    return EvocpError(ErrorCode.INVALID_REQUEST, detail)

@@ -1,0 +1,122 @@
+"""evocp models"""
+
+from typing import Annotated
+
+from typer import Argument, BadParameter, Exit, Option, Typer
+
+from evocp.cli.options import JsonOption, StoreOption, open_store
+from evocp.cli.output import print_json, print_manifest, print_table, say
+from evocp.errors import EvocpError
+
+app = Typer(help="List, inspect, promote and delete stored models.", no_args_is_help=True)
+
+Reference = Annotated[str, Argument(metavar="NAME[:VERSION]")]
+Pinned = Annotated[str, Argument(metavar="NAME:VERSION")]
+Version = Annotated[int | None, Argument(help="The version, if not given after a colon.")]
+
+
+@app.command("list")
+def list_models(store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """List the models and their versions."""
+    from evocp.store.catalog import describe_models
+
+    models = describe_models(open_store(store)[1])
+    if as_json:
+        print_json(models)
+        return
+    print_table(
+        ["Model", "Live", "Versions", "Algorithm", "Data", "Game", "Fields [optional]"],
+        (
+            [
+                model.name,
+                model.live or "-",
+                ",".join(map(str, model.versions)),
+                *(text or "-" for text in (model.algorithm, model.data, model.game)),
+                model.error
+                or " ".join([*model.required_fields, *(f"[{f}]" for f in model.optional_fields)]),
+            ]
+            for model in models
+        ),
+    )
+
+
+@app.command()
+def show(model: Reference, store: StoreOption = None, as_json: JsonOption = False) -> None:
+    """Show a version's recipe, data and held-out scores."""
+    from evocp.store.catalog import describe_version
+
+    version = describe_version(open_store(store)[1], model)
+    id = f"{version.name}:{version.version}"
+    if as_json:
+        print_json(version)
+    elif version.manifest:
+        print_manifest(id, version.manifest)
+    else:
+        print(f"{id}: exact inference from the game's rules. It is built in, and is not trained.")
+
+
+@app.command()
+def promote(model: Pinned, version: Version = None, store: StoreOption = None) -> None:
+    """Make a version live, provided that it loads. Running servers follow within a second."""
+    _, registry = open_store(store)
+    name, version = _pinned(model, version)
+    registry.store.promote(name, version, registry.rules)
+    say(f"{name}:{version} is live.")
+
+
+@app.command()
+def rollback(name: str, store: StoreOption = None) -> None:
+    """Undo a model's last promotion."""
+    _, registry = open_store(store)
+    say(f"{name}:{registry.store.rollback(name, registry.rules)} is live.")
+
+
+@app.command()
+def delete(model: Pinned, version: Version = None, store: StoreOption = None) -> None:
+    """Delete a version that is not live. Its number is never used again."""
+    name, version = _pinned(model, version)
+    open_store(store)[1].store.delete(name, version)
+    say(f"Deleted {name}:{version}.")
+
+
+@app.command()
+def verify(
+    models: Annotated[list[str] | None, Argument(show_default="every version")] = None,
+    pipeline: Annotated[
+        bool, Option("--pipeline", help="Also unpickle model.joblib, which runs any code in it.")
+    ] = False,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check versions' hashes, and replay their probe rows."""
+    from evocp.store.references import parse_reference
+
+    _, registry = open_store(store)
+    faults: dict[str, str | None] = {}
+    for name, version in map(parse_reference, models or registry.store.names()):
+        for number in [version] if version else registry.store.known_versions(name):
+            artifact = registry.store.artifact(name, number)
+            try:
+                artifact.load(registry.rules)
+                if pipeline:
+                    from evocp.training.replay import replay_pipeline
+
+                    replay_pipeline(artifact)
+                faults[artifact.id] = None
+            except EvocpError as error:
+                faults[artifact.id] = error.detail
+    if as_json:
+        print_json([{"model": id, "ok": not fault, "error": fault} for id, fault in faults.items()])
+    else:
+        print_table(["Version", "Result"], ((id, fault or "ok") for id, fault in faults.items()))
+    if any(faults.values()):
+        raise Exit(1)
+
+
+def _pinned(model: str, version: int | None) -> tuple[str, int]:
+    from evocp.store.references import parse_reference
+
+    name, version = parse_reference(model if version is None else f"{model}:{version}")
+    if version is None:
+        raise BadParameter(f"Say which version, such as {name}:2.")
+    return name, version

@@ -1,0 +1,71 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evocp.store.manifest import Manifest, Scores
+
+SCORE_HEADINGS = ["MAE", "RMSE", "Relative", "Coverage", "Width"]
+_LISTED_NOTES = 50
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def say_some(messages: Sequence[str]) -> None:
+    for message in messages[:_LISTED_NOTES]:
+        say(message)
+    if len(messages) > _LISTED_NOTES:
+        say(f"…and {len(messages) - _LISTED_NOTES:,} more. --json lists them all.")
+
+
+def print_json(content: object) -> None:
+    from pydantic_core import to_json
+
+    sys.stdout.buffer.write(to_json(content, indent=2) + b"\n")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns, never cut or wrapped, so that the output can be piped."""
+    lines = [[str(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def score_cells(scores: "Scores | None") -> list[str]:
+    if scores is None:
+        return ["-"] * len(SCORE_HEADINGS)
+    return [
+        f"{scores.mae:.2f}",
+        f"{scores.rmse:.2f}",
+        f"{scores.relative_error:.2%}",
+        "-" if scores.coverage is None else f"{scores.coverage:.1%}",
+        "-" if scores.width is None else f"{scores.width:.1f}",
+    ]
+
+
+def print_manifest(id: str, manifest: "Manifest") -> None:
+    recipe, data = manifest.recipe, manifest.data
+    parameters = (
+        f"{name}={value}{' (tuned)' * (name in recipe.tuned)}"
+        for name, value in recipe.parameters.items()
+    )
+    print(f"{id}: {recipe.algorithm}, seed {manifest.seed}, trained {manifest.created:%Y-%m-%d}")
+    print(f"Parameters: {', '.join(parameters)}")
+    print(f"Data: {data.rows:,} {data.origin} evolutions of {data.species} species; {data.game}")
+    print(f"Needs: {', '.join(manifest.required_fields)}")
+    for note in manifest.notes:
+        print(f"Note: {note}")
+    print()
+    print_table(
+        ["Held out", "Rows", *SCORE_HEADINGS, "Baseline MAE"],
+        (
+            [held.name, held.model.rows, *score_cells(held.model), f"{held.baseline.mae:.2f}"]
+            for held in manifest.scores
+        ),
+    )
+    print("The baseline is CP times the species' multiplier.")

@@ -1,0 +1,28 @@
+"""Calling a running service."""
+
+from typing import Any
+
+import httpx
+
+from evocp.errors import ErrorCode, EvocpError
+
+
+def call(method: str, url: str, path: str, timeout: float = 300, **request: Any) -> httpx.Response:
+    """A successful response from evocp. Anything else is an EvocpError."""
+    try:
+        # A proxy set for the internet cannot reach this machine's own service.
+        is_local = httpx.URL(url).host in ("127.0.0.1", "localhost", "::1")
+        response = httpx.request(
+            method, url.rstrip("/") + path, timeout=timeout, trust_env=not is_local, **request
+        )
+    except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+        raise EvocpError(ErrorCode.NOT_FOUND, f"Cannot reach {url}: {error}") from error
+    if "x-request-id" in response.headers and response.is_success:
+        return response
+    try:
+        problem = response.json()
+        refusal = EvocpError(ErrorCode(problem["code"]), problem["detail"])
+    except (ValueError, LookupError, TypeError):
+        detail = f"{url} answered {response.status_code}, and not as evocp would."
+        refusal = EvocpError(ErrorCode.NOT_FOUND, detail)
+    raise refusal

@@ -1,0 +1,96 @@
+"""evocp as a Python library."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from evocp.errors import ErrorCode, EvocpError, from_validation
+from evocp.game.forms import STAGES, Stages
+from evocp.inference.batch import Batch, batch_of
+from evocp.inference.design import Design
+from evocp.inference.learned import Learned
+from evocp.inference.model import Model
+from evocp.inference.pokemon import POKEMON
+from evocp.inference.predict import Predictions, predict, prepare
+from evocp.inference.replies import BatchPrediction, Prediction, batch_reply, single_replies
+from evocp.settings import Settings, read_settings
+from evocp.store.references import parse_reference
+from evocp.store.registry import Registry, open_registry
+
+
+class Predictor:
+    """One version of one model. It takes the service's fields and returns its replies, as dicts."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.id = model.id
+
+    def __repr__(self) -> str:
+        return f"<Predictor {self.id}>"
+
+    def predict(
+        self, species: str, cp: int, *, stages: Stages = "next", **fields: Any
+    ) -> Prediction:
+        """One Pokémon's evolutions. Raises EvocpError if it is unknown or cannot exist."""
+        (reply,) = single_replies(self._predict([{"species": species, "cp": cp, **fields}], stages))
+        if isinstance(reply, EvocpError):
+            raise reply
+        return reply
+
+    def predict_batch(
+        self, pokemon: Iterable[Mapping[str, Any]], *, stages: Stages = "next"
+    ) -> BatchPrediction:
+        """A result for each Pokémon. One that is unknown or cannot exist gets an `error`."""
+        return batch_reply(self._predict(pokemon, stages))
+
+    def design(self, pokemon: Iterable[Mapping[str, Any]]) -> Design:
+        """The `features` that this version's model.joblib takes, a row for each evolution.
+
+        The result's `to_cp` turns the pipeline's output into CP.
+        """
+        if not isinstance(self._model, Learned):
+            raise EvocpError(ErrorCode.INVALID_REQUEST, f"{self.id} is not a trained model.")
+        seen, row, path, problems = prepare(self._model.scope, _batch(pokemon))
+        for error in problems.by_row.values():
+            raise error
+        return self._model.scope.design(seen, row, path)
+
+    def _predict(self, pokemon: Iterable[Mapping[str, Any]], stages: Stages) -> Predictions:
+        if stages not in STAGES:
+            raise EvocpError(ErrorCode.INVALID_REQUEST, "stages is 'next' or 'all'.", "stages")
+        return predict(self._model, _batch(pokemon), STAGES[stages])
+
+
+def load(
+    model: str | None = None,
+    *,
+    store: str | os.PathLike[str] | None = None,
+    rules: str | os.PathLike[str] | None = None,
+) -> Predictor:
+    """A model by `name` or `name:version`. A starter that the store lacks is trained first.
+
+    Whatever is not given comes from the `EVOCP_` variables, as it does for the service.
+    """
+    settings = read_settings(store=store, rules=rules)
+    return Predictor(use_model(open_registry(settings), settings, model))
+
+
+def use_model(registry: Registry, settings: Settings, reference: str | None) -> Model:
+    """The model for `reference`, or the default one, trained first if it is a missing starter."""
+    reference = reference or settings.default_model
+    try:
+        return registry.get(reference)
+    except EvocpError:
+        from evocp.training.starters import ensure_starters
+
+        ensure_starters(registry.store, settings.rules, [parse_reference(reference)[0]])
+        return registry.get(reference)
+
+
+def _batch(pokemon: Iterable[Mapping[str, Any]]) -> Batch:
+    try:
+        return batch_of([POKEMON.validate_python(one) for one in pokemon])
+    except ValidationError as error:
+        raise from_validation(error) from None

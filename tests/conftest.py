@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, settings
 from evocp.game.rules import load_rules
 from evocp.store.store import Store
 from evocp.training.starters import ensure_starters
-from tests.support.commands import ROOT, TOKEN, serving, unavailable
+
+pytest.register_assert_rewrite("tests.support")
+from tests.support.commands import ROOT, TOKEN, serving, unavailable  # noqa: E402
 
 settings.register_profile(
     "seeded",

@@ -58,6 +58,8 @@ def from_validation(
     error: "ValidationError",
 ) -> EvocpError:
     """Pydantic's findings as one message. The input is left out: it may be huge, or NaN."""
+    if error.error_count() > 1000:  # Listing them would cost more than finding them did.
+        return EvocpError(ErrorCode.INVALID_REQUEST, f"{error.error_count():,} fields are invalid.")
     findings = error.errors(include_url=False, include_context=False, include_input=False)[:5]
     if findings[0]["type"] == "json_invalid":
         return EvocpError(ErrorCode.INVALID_JSON, f"{findings[0]['msg']}.")

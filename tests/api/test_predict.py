@@ -3,15 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-MODELS = ["formula", "linear", "tree", "svr", "gam"]
-PIDGEY = {"species": "Pidgey", "cp": 366, "hp": 81}
-
-
-def assert_problem(response, status, code, *words):
-    assert response.headers["content-type"] == "application/problem+json"
-    problem = response.json()
-    assert (response.status_code, problem["status"], problem["code"]) == (status, status, code)
-    assert all(word in problem["detail"] for word in words), problem["detail"]
+from tests.support.http import MODELS, PIDGEY, assert_problem
 
 
 def test_formula_is_the_default_and_gives_bounds_and_league_chances(server):
@@ -30,7 +22,7 @@ def test_a_learned_model_gives_an_interval_and_no_bounds(server, model):
     (evolution,) = reply["evolutions"]
     assert reply["model"] == f"{model}:1"
     assert evolution.keys() == {"species", "cp", "low", "high"}
-    assert 645 < evolution["low"] < evolution["cp"] < evolution["high"] < 705
+    assert 630 < evolution["low"] < evolution["cp"] < evolution["high"] < 720
     assert server.predict(f"{model}:1", **PIDGEY).json() == reply
 
 

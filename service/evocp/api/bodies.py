@@ -6,7 +6,20 @@ from starlette.requests import ClientDisconnect
 from evocp.errors import ErrorCode, EvocpError
 
 MAX_JSON_BYTES = 4 * 2**20
+MAX_JSON_VALUES = 250_000
 MAX_BATCH = 10_000
+
+
+async def read_json(request: Request) -> bytes:
+    """A JSON body. Parsed, a value takes many times its two bytes, so values are counted first."""
+    body = await read_body(request, MAX_JSON_BYTES)
+    if len(body) > MAX_JSON_VALUES and sum(map(body.count, b",[{")) > MAX_JSON_VALUES:
+        detail = (
+            f"The body is over the limit of {MAX_JSON_VALUES:,} JSON values. "
+            f"A batch may have {MAX_BATCH:,} Pokémon."
+        )
+        raise EvocpError(ErrorCode.TOO_LARGE, detail)
+    return body
 
 
 async def read_body(request: Request, limit: int) -> bytes:

@@ -16,7 +16,7 @@ from fastapi.routing import APIRoute
 from pydantic import TypeAdapter, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
-from evocp.api.bodies import MAX_JSON_BYTES, read_body
+from evocp.api.bodies import read_json
 from evocp.errors import from_validation
 
 Handler = Callable[[Request], Coroutine[Any, Any, Response]]
@@ -49,9 +49,7 @@ class DirectRoute(APIRoute):
             try:
                 arguments = request.scope["path_params"] | read_query(request.scope["query_string"])
                 if validator:
-                    arguments["body"] = validator.validate_json(
-                        await read_body(request, MAX_JSON_BYTES)
-                    )
+                    arguments["body"] = validator.validate_json(await read_json(request))
             except ValidationError as error:
                 raise from_validation(error) from None
             if wants_request:

@@ -105,12 +105,10 @@ class Names:
     def _similar(self, name: str) -> list[str]:
         from rapidfuzz import fuzz, process  # Loaded late: most runs misspell nothing.
 
+        if species := self.split(name)[0]:  # A known species, in an unknown form.
+            return [self._tables.forms[at].name for dex in species for at in self.by_dex[dex][:8]]
         close = process.extract(key(name), self._keys, scorer=fuzz.ratio, score_cutoff=70, limit=3)
-        best = [self._spellings[folded][0] for folded, score, _ in close if score > close[0][1] - 5]
-        if best:
-            return best
-        species, _ = self.split(name)  # A known species in an unknown form.
-        return [self._tables.forms[form].name for dex in species for form in self.by_dex[dex][:8]]
+        return [self._spellings[folded][0] for folded, score, _ in close if score > close[0][1] - 5]
 
     @cached_property
     def _translations(self) -> list[tuple[str, str, int]]:

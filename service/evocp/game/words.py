@@ -6,7 +6,7 @@ import unicodedata
 REGIONS = {"alola": "Alolan", "galar": "Galarian", "hisui": "Hisuian", "paldea": "Paldean"}
 
 # Only Latin accents fold: kana's voicing marks tell カラカラ (Cubone) from ガラガラ (Marowak).
-_FOLDED = dict.fromkeys([*range(0x300, 0x370), *map(ord, "'’`")]) | {
+_FOLDED = dict.fromkeys(range(0x300, 0x370)) | {
     ord("♀"): " f ",
     ord("♂"): " m ",
     ord("œ"): "oe",
@@ -42,7 +42,7 @@ _SYNONYMS = {
 # Words that come with a name and never tell one form from another.
 _FILLERS = frozenset(
     """form forme size taille cloak cape mode style breed percent flower pattern drive
-    standard of de shadow obscur purified purifie lucky shiny dynamax gigantamax""".split()  # noqa: SIM905
+    standard of d de shadow obscur purified purifie lucky shiny dynamax gigantamax""".split()  # noqa: SIM905
 )
 
 

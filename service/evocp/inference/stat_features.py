@@ -22,6 +22,7 @@ _IV_VARIANCE = ((MAX_IV + 1) ** 2 - 1) / 12
 _LOG_MULTIPLIERS = np.log(MULTIPLIERS)
 _POWERS = np.array([[2], [1]])  # Of the multiplier, in CP and in HP.
 _UNKNOWN = 1e9  # The variance of a reading that was not taken.
+_LEARNER_DOUBT = 0.03  # What a learner gets wrong even where the readings leave no doubt.
 _FAR = 2.5  # Readings that contradict each other pull no further than this many units.
 
 # For each step, the steps around it among which the true one is sought, shaped (window, steps).
@@ -101,7 +102,7 @@ class StatFeatures(Today):
         features = np.minimum(np.maximum(features, -_FAR), _FAR).T
 
         combination = has_hp * 3 + (span < TOP_STEP) + (span == 0)
-        return Design(features, baseline, unit, unit * np.sqrt(doubt + 0.01), combination)
+        return Design(features, baseline, unit, unit * np.sqrt(doubt + _LEARNER_DOUBT), combination)
 
     def _likely_level(
         self, suggested: Floats, sharpness: Floats, first: Ints, last: Ints

@@ -52,9 +52,9 @@ class TreeParameters(Parameters):
 
 class SvrParameters(Parameters):
     kernel: Literal["linear", "poly", "rbf", "sigmoid"] = "rbf"
-    C: _Positive = 1.0
-    epsilon: float = Field(default=0.3, ge=0, le=1e9)
-    gamma: _Positive | Literal["scale", "auto"] = 0.03
+    C: _Positive = 3.0
+    epsilon: float = Field(default=0.4, ge=0, le=1e9)
+    gamma: _Positive | Literal["scale", "auto"] = 0.01
     degree: int = Field(default=3, ge=1, le=10)
     coef0: _Start = 0.0
     max_rows: int = Field(default=4_000, ge=2, le=20_000)

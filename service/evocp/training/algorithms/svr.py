@@ -23,7 +23,7 @@ class Svr(Learner[SvrParameters]):
         return Pipeline([("scale", StandardScaler()), ("svr", scaled)])
 
     def grid(self) -> dict[str, list[Parameter]]:
-        return {"C": [0.1, 1.0, 10.0], "epsilon": [0.1, 0.3], "gamma": [0.03, 0.2]}
+        return {"C": [0.3, 3.0, 10.0], "epsilon": [0.15, 0.4], "gamma": [0.01, 0.1]}
 
     def row_limit(self) -> int:
         return self.parameters.max_rows

@@ -1,0 +1,159 @@
+import json
+import socket
+
+import pytest
+
+from tests.support.commands import evocp
+from tests.support.http import PIDGEY
+from tests.support.reference import read_csv, read_json
+
+
+def test_predict_prints_a_table_and_needs_no_store(tmp_path):
+    done = evocp("predict", "Pidgey", 352, "--level", 20, "--ivs", "10/10/10", cwd=tmp_path)
+    assert done.stdout.splitlines()[2].split() == [
+        "Pidgeotto",
+        "633",
+        "633-633",
+        "633-633",
+        "0%",
+        "100%",
+        "100%",
+    ]
+    assert (done.stderr, list(tmp_path.iterdir())) == ("", [])
+
+
+def test_a_missing_starter_is_trained_at_first_use(tmp_path):
+    asked = ("predict", "Pidgey", 366, "--model", "tree", "--json")
+    first, second = evocp(*asked, cwd=tmp_path), evocp(*asked, cwd=tmp_path)
+    assert "simulated" in first.stderr
+    assert (second.stdout, second.stderr) == (first.stdout, "")
+    assert read_json(first)["model"] == "tree:1"
+
+
+def test_local_and_remote_answers_are_the_services(server, starters, tmp_path):
+    asked = ("predict", "Pidgey", 366, "--hp", 81, "--model", "svr", "--json")
+    expected = server.predict("svr", **PIDGEY).json()
+    assert read_json(evocp(*asked, store=starters)) == expected
+    assert read_json(evocp(*asked, "--url", server.url, cwd=tmp_path)) == expected
+    assert (
+        "Did you mean Pidgey?"
+        in evocp("predict", "Pidgy", 10, "--url", server.url, status=1).stderr
+    )
+
+    (tmp_path / "box.csv").write_text("species,cp\nPidgey,366\nMewtwo,2369\nPidgy,1\n")
+    local, remote = (
+        evocp("predict", "--file", "box.csv", *url, cwd=tmp_path)
+        for url in ([], ["--url", server.url])
+    )
+    assert (local.stdout, local.stderr) == (remote.stdout, remote.stderr)
+    assert local.stderr == "3 rows: 1 predicted, 1 with no evolution, 1 with an error.\n"
+    assert read_json(evocp("predict", "--file", "box.csv", "--json", cwd=tmp_path))[
+        "lines"
+    ] == read_csv(local.stdout)
+
+
+def test_health_tells_a_ready_service_from_none(server):
+    assert "ready" in evocp("health", port=server.client.base_url.port).stdout
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        assert "Cannot reach" in evocp("health", port=silent.getsockname()[1], status=1).stderr
+
+
+def test_train_shows_progress_and_held_out_error_beside_the_baseline(store):
+    done = evocp(
+        "train",
+        "svr",
+        "--set",
+        "C=10",
+        "--set",
+        "kernel=linear",
+        "--simulated-rows",
+        500,
+        store=store,
+    )
+    assert "Fitting" in done.stderr
+    assert "evocp models promote svr:2" in done.stderr
+    assert "kernel=linear, C=10.0" in done.stdout
+    assert "Baseline MAE" in done.stdout
+    assert evocp("models", "show", "svr:2", store=store).stdout == done.stdout
+
+    tuned = read_json(
+        evocp(
+            "train", "tree", "--tune", "--promote", "--simulated-rows", 2000, "--json", store=store
+        )
+    )
+    assert (tuned["version"], tuned["is_live"]) == (2, True)
+    assert tuned["manifest"]["recipe"]["tuned"] == ["max_depth", "min_samples_leaf"]
+
+
+def test_evaluate_ranks_formula_first_and_the_multiplier_last(starters):
+    rankings = read_json(evocp("evaluate", "--json", store=starters))["rankings"]
+    assert [ranking["fields"] for ranking in rankings] == ["cp", "cp+hp", "cp+hp+stardust"]
+    for ranking in rankings:
+        first, *learned, last = ranking["standings"]
+        assert (first["model"], len(learned), last["model"]) == ("formula:1", 4, "multiplier")
+        assert (first["unanswered"], len(first["worst_species"])) == (0, 3)
+
+
+def test_evaluate_hides_a_boxs_ivs(starters, data):
+    evaluation = read_json(
+        evocp("evaluate", "svr", "--data", data / "boxes/genie-2026.csv", "--json", store=starters)
+    )
+    errors = [
+        [one["scores"]["mae"] for one in ranking["standings"]] for ranking in evaluation["rankings"]
+    ]
+    assert errors[0][0] > errors[1][0] > errors[2][0] > 1
+    assert errors[0][-1] == errors[2][-1] == pytest.approx(15.5, abs=0.3)
+
+
+def test_evaluate_never_scores_a_model_on_its_own_training_rows(store, data):
+    file = data / "evolutions/openintro-2016.csv"
+    memorise = ("--set", "min_samples_split=2", "--set", "max_depth=none")
+    trained = read_json(
+        evocp("train", "tree", "--data", file, "--name", "own", *memorise, "--json", store=store)
+    )
+    (ranking,) = read_json(evocp("evaluate", "own", "--data", file, "--json", store=store))[
+        "rankings"
+    ]
+    standings = {one["model"]: one for one in ranking["standings"]}
+    assert standings["own:1"]["scores"] == trained["manifest"]["scores"][0]["model"]
+    assert standings["own:1"]["scores"]["mae"] > 5
+    assert standings["formula:1"]["unanswered"] > 70  # 2016's Pokémon cannot exist today.
+    assert "Eevee" in evocp("evaluate", "own", "--data", file, store=store).stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("predict Pidgy 366", 1, "Did you mean Pidgey?"),
+        ("predict Pidgey 9999", 1, "10 to 778"),
+        ("predict Pidgey 366 --level nan", 1, "level"),
+        ("predict Pidgey 366 --model nope", 1, "Unknown model 'nope'"),
+        ("predict Pidgey 366 --url nonsense", 1, "Cannot reach"),
+        ("predict Pidgey", 2, "species and a CP"),
+        ("predict Pidgey lots", 2, "lots"),
+        ("predict Pidgey 366 --ivs 15", 2, "10/14/15"),
+        ("predict --file missing.csv", 1, "missing.csv: No such file"),
+        ("predict --file .", 1, "directory"),
+        ("train forest", 1, "'linear', 'tree', 'svr' or 'gam'"),
+        ("train svr --set C", 2, "name=value"),
+        ("train svr --set C=nan", 1, "C"),
+        ("train svr --set C=[1]", 1, "C"),
+        ("train svr --data missing.csv", 1, "--name"),
+        ("train svr --features hp", 1, "observed rows"),
+        ("models show nope", 1, "Unknown model"),
+        ("models promote svr", 2, "which version"),
+        ("models delete formula:1", 1, "built in"),
+        ("evaluate nope", 1, "Unknown model"),
+    ],
+)
+def test_a_mistake_gets_one_clear_message(tmp_path, arguments, status, message):
+    done = evocp(*arguments.split(), cwd=tmp_path, status=status)
+    assert message in done.stderr
+    assert done.stdout == ""
+    assert status == 2 or done.stderr.count("\n") == 1
+
+
+def test_json_output_is_only_json(starters):
+    for command in (["models", "list"], ["models", "show", "svr"], ["models", "verify"]):
+        assert json.loads(evocp(*command, "--json", store=starters).stdout)

@@ -1,0 +1,82 @@
+import csv
+
+import pytest
+
+from evocp import EvocpError
+
+
+def found(rules, name):
+    return rules.forms[rules.names.find(name)].name
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("Nidoran♀", "Nidoran♀"),
+        ("nidoran-f", "Nidoran♀"),
+        ("Nidoran male", "Nidoran♂"),
+        ("Mr_mime", "Mr. Mime"),
+        ("mime jr", "Mime Jr."),
+        ("Farfetch'd", "Farfetch’d"),
+        ("farfetchd galarian", "Galarian Farfetch’d"),
+        ("flabebe", "Flabébé"),
+        ("Type: Null", "Type: Null"),
+        ("Évoli", "Eevee"),
+        ("皮卡丘", "Pikachu"),
+        ("カラカラ", "Cubone"),
+        ("ガラガラ", "Marowak"),
+        ("Alolan Vulpix", "Alolan Vulpix"),
+        ("Vulpix (Alola)", "Alolan Vulpix"),
+        ("Goupix d'Alola", "Alolan Vulpix"),
+        ("16", "Pidgey"),
+        ("#016", "Pidgey"),
+        (" PIDGEY ", "Pidgey"),
+        ("porygon 2", "Porygon2"),
+        ("Porygon-Z", "Porygon-Z"),
+        ("Pikachu Pop Star", "Pikachu"),
+        ("Deerling (Winter)", "Deerling"),
+        ("Mewtwo Armored", "Armored Mewtwo"),
+        ("charizard mega x", "Mega Charizard X"),
+        ("Zygarde 50%", "Zygarde (Fifty Percent)"),
+        ("Oricorio Pom-Pom", "Oricorio"),
+        ("darmanitan galar", "Galarian Darmanitan"),
+        ("Calyrex Shadow Rider", "Calyrex (Shadow Rider)"),
+        ("Pumpkaboo", "Pumpkaboo (Small)"),
+    ],
+)
+def test_each_spelling_names_one_form(rules, typed, name):
+    assert found(rules, typed) == name
+
+
+def test_every_form_is_found_by_its_own_name_in_any_case(rules):
+    assert [found(rules, form.name.upper()) for form in rules.forms] == [
+        f.name for f in rules.forms
+    ]
+
+
+def test_every_published_name_finds_its_species(rules, data):
+    with (data / "game/species-names.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 12 * 1025
+    for row in rows:
+        assert rules.forms[rules.names.find(row["name"])].dex == int(row["pokemon_species_id"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "code", "advice"),
+    [
+        ("Nidoran", "ambiguous_species", "Nidoran♀ or Nidoran♂"),
+        ("Mega Charizard", "ambiguous_species", "Mega Charizard X or Mega Charizard Y"),
+        ("Pidgy", "unknown_species", "Did you mean Pidgey?"),
+        ("Charzard", "unknown_species", "Charizard"),
+        ("Alolan Pidgey", "unknown_species", "Did you mean Pidgey?"),
+        ("0", "unknown_species", "Unknown species '0'."),
+        ("-16", "unknown_species", "Unknown"),
+        ("9" * 5000, "unknown_species", "Unknown"),
+    ],
+)
+def test_a_name_that_fails_says_what_would_work(rules, typed, code, advice):
+    with pytest.raises(EvocpError) as caught:
+        rules.names.find(typed)
+    assert caught.value.code == code
+    assert advice in caught.value.detail

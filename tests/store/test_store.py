@@ -1,0 +1,249 @@
+import errno
+import hashlib
+import io
+import json
+import os
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import evocp as library
+from evocp import EvocpError
+from evocp.store.store import Store
+from tests.support.commands import EVOCP, ROOT, environment, evocp, serving
+from tests.support.http import PIDGEY, assert_problem
+from tests.support.reference import read_json
+
+FILES = ["manifest.json", "model.joblib", "weights.npz"]
+
+# Publishes a copy of svr:1, and is killed at its nth step that touches the file system.
+DOOMED_WRITER = """
+import os, pathlib, sys
+import filelock
+from evocp.store.store import Store
+root, steps = pathlib.Path(sys.argv[1]), [int(sys.argv[2])]
+files = {path.name: path.read_bytes() for path in (root / "svr/1").iterdir()}
+def count(event, arguments):
+    if event == "open" or event.startswith(("os.", "shutil.")) and event != "os.kill":
+        steps[0] -= 1
+        if steps[0] == 0:
+            os.kill(os.getpid(), 9)
+sys.addaudithook(count)
+Store(root).publish(sys.argv[3], files)
+"""
+
+
+def add_version(root, name="svr", like="svr"):
+    return Store(root).publish(
+        name, {file: (root / like / "1" / file).read_bytes() for file in FILES}
+    )
+
+
+def reseal(folder, **changes):
+    """Rewrite a manifest so that its hashes and checksum hold, as a deliberate tamperer would."""
+    manifest = json.loads((folder / "manifest.json").read_text()) | changes
+    del manifest["checksum"]
+    manifest["files"] = {
+        name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in FILES[1:]
+    }
+    manifest["checksum"] = hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def test_the_life_of_a_version(store):
+    def models(*arguments, status=0):
+        return evocp("models", *arguments, store=store, status=status)
+
+    def live():
+        return library.load("svr", store=store).id
+
+    assert [add_version(store), add_version(store)] == [2, 3]
+    assert live() == "svr:1"
+    assert "was live before" in models("rollback", "svr", status=1).stderr
+    models("promote", "svr:2")
+    models("promote", "svr", 3)
+    assert live() == "svr:3"
+    assert "is live" in models("delete", "svr:3", status=1).stderr
+    models("delete", "svr:2")
+    models("rollback", "svr")
+    assert live() == "svr:1"
+    models("delete", "svr:3")
+    assert add_version(store) == 4
+    (svr,) = [one for one in read_json(models("list", "--json")) if one["name"] == "svr"]
+    assert (svr["live"], svr["versions"]) == (1, [1, 4])
+
+
+def test_a_manifest_holds_no_path_and_no_rows(store):
+    text = (store / "svr/1/manifest.json").read_text()
+    assert sorted(path.name for path in (store / "svr/1").iterdir()) == FILES
+    assert str(store.parent.parent) not in text
+    assert len(text) < 6000
+    assert json.loads(text)["libraries"].keys() >= {"numpy", "scikit-learn"}
+
+
+@pytest.mark.parametrize("name", ["svr", "new"])
+def test_a_writer_killed_at_any_step_leaves_only_whole_versions(store, rules, name):
+    before = Store(store).versions(name)
+    for step in range(1, 200):
+        writer = subprocess.run([sys.executable, "-c", DOOMED_WRITER, store, str(step), name])
+        versions = Store(store).versions(name)
+        assert set(versions) >= set(before)
+        for version in versions:
+            Store(store).artifact(name, version).load(rules)
+        if versions:
+            assert Store(store).artifact(name).version == versions[0]
+        before = versions
+        if writer.returncode == 0:
+            break
+        assert writer.returncode == -9
+    assert 15 < step < 199
+    assert not (store / ".scratch").exists()
+
+
+@pytest.mark.parametrize("failing", range(4))
+def test_a_full_disk_stores_nothing_and_loses_nothing(store, monkeypatch, failing):
+    calls, fsync = iter(range(99)), os.fsync
+
+    def filling(descriptor):
+        if next(calls) == failing:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        fsync(descriptor)
+
+    before = sorted(store.rglob("*"))
+    monkeypatch.setattr(os, "fsync", filling)
+    with pytest.raises(EvocpError, match="No space left"):
+        add_version(store)
+    assert sorted(store.rglob("*")) == before
+    assert add_version(store) == 2
+
+
+def test_training_that_the_system_stops_from_writing_says_so(store):
+    limited = [
+        "sh",
+        "-c",
+        'ulimit -f 8; exec "$@"',
+        "sh",
+        EVOCP,
+        "train",
+        "svr",
+        "--simulated-rows",
+        "500",
+    ]
+    done = subprocess.run(limited, env=environment(store=store), capture_output=True, text=True)
+    assert done.stderr.endswith("Cannot write to the model store: File too large.\n")
+    assert Store(store).versions("svr") == [1]
+
+
+def test_eight_racing_trainers_each_get_a_version_of_their_own(tmp_path, rules):
+    command = [EVOCP, "train", "linear", "--simulated-rows", "300", "--store", tmp_path, "--seed"]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    trainers = [subprocess.Popen([*command, str(seed)], **quiet) for seed in range(8)]
+    assert [trainer.wait() for trainer in trainers] == [0] * 8
+    artifacts = [Store(tmp_path).artifact("linear", version) for version in range(1, 9)]
+    assert sorted(artifact.manifest().seed for artifact in artifacts) == list(range(8))
+    assert all(artifact.load(rules) for artifact in artifacts)
+
+
+def test_damage_takes_out_only_its_own_version(store, tmp_path):
+    damages = {
+        "cut short": lambda path: path.write_bytes(path.read_bytes()[:200]),
+        "altered": lambda path: path.write_bytes(path.read_bytes().replace(b"0", b"1", 1)),
+        "missing": lambda path: path.unlink(),
+    }
+    damaged = {}
+    for file in FILES:
+        for damage in damages.values():
+            damaged[version := add_version(store)] = file
+            damage(store / f"svr/{version}" / file)
+    damaged[version := add_version(store)] = "newer release"
+    reseal(store / f"svr/{version}", format_version=2)
+    (store / "tree/1/weights.npz").write_bytes(b"")
+    (store / "gam/state.json").write_text("{")
+
+    with serving(tmp_path, store=store) as server:
+        for version, cause in damaged.items():
+            assert_problem(
+                server.predict(f"svr:{version}", **PIDGEY), 503, "model_unavailable", cause
+            )
+        assert_problem(server.predict("tree", **PIDGEY), 503, "model_unavailable", "tree:1")
+        assert_problem(server.predict("gam", **PIDGEY), 503, "model_unavailable", "state.json")
+        assert all(
+            server.predict(model, **PIDGEY).is_success for model in ("svr", "linear", "gam:1")
+        )
+        listed = server.client.get("/v1/models").json()["models"]
+        assert [model["name"] for model in listed if model["error"]] == ["gam", "tree"]
+
+    verdicts = read_json(evocp("models", "verify", "svr", "--json", store=store, status=1))
+    assert [one["model"] for one in verdicts if one["ok"]] == ["svr:1"]
+    assert (
+        "Nothing was changed" in evocp("models", "promote", "svr:2", store=store, status=1).stderr
+    )
+    evocp("models", "promote", "gam:1", store=store)
+    assert library.load("gam", store=store).id == "gam:1"
+
+
+def test_a_damaged_live_version_gives_way_to_the_one_live_before_it(store, rules, caplog):
+    Store(store).promote("svr", add_version(store), rules)
+    (store / "svr/2/weights.npz").unlink()
+    assert library.load("svr", store=store).id == "svr:1"
+    assert "svr:2 cannot be used" in caplog.text
+
+
+def test_weights_changed_under_valid_hashes_fail_their_probes(store):
+    with np.load(store / "svr/1/weights.npz") as npz:
+        arrays = dict(npz)
+    np.savez(store / "svr/1/weights.npz", **arrays | {"kernel.dual": arrays["kernel.dual"] * 2})
+    reseal(store / "svr/1")
+    assert "probe rows" in evocp("models", "verify", "svr", store=store, status=1).stdout
+
+
+def test_a_planted_pickle_runs_only_under_verify_pipeline(store, tmp_path):
+    marker = tmp_path / "ran"
+
+    class Planted:
+        def __reduce__(self):
+            return os.mkdir, (str(marker),)
+
+    (store / "svr/1/model.joblib").write_bytes(pickle.dumps(Planted()))
+    np.savez(content := io.BytesIO(), **{"kernel.value": np.array([Planted()], dtype=object)})
+    (store / "tree/1/weights.npz").write_bytes(content.getvalue())
+    reseal(store / "svr/1")
+    reseal(store / "tree/1")
+
+    with serving(tmp_path, store=store) as server:
+        assert server.predict("svr", **PIDGEY).is_success
+        assert_problem(server.predict("tree", **PIDGEY), 503, "model_unavailable")
+    for command in (["models", "verify", "svr"], ["evaluate"], ["report", "svr"]):
+        evocp(*command, cwd=tmp_path)
+    assert not marker.exists()
+    evocp("models", "verify", "linear", "--pipeline", store=store)
+    evocp("models", "verify", "svr", "--pipeline", store=store, status=1)
+    assert marker.exists()
+
+
+@pytest.mark.parametrize("name", ["../outside", "svr/../../outside", "..", "{outside}", ".scratch"])
+def test_a_name_cannot_reach_outside_the_store(store, rules, name):
+    outside = (store / "gam").rename(store.parent / "outside")
+    name = name.format(outside=outside)
+    for attempt in (
+        lambda: library.load(name, store=store),
+        lambda: Store(store).promote(name, 1, rules),
+        lambda: Store(store).delete(name, 1),
+        lambda: Store(store).rollback(name, rules),
+    ):
+        with pytest.raises(EvocpError, match="Unknown model"):
+            attempt()
+
+
+@pytest.mark.parametrize(
+    "release", sorted((ROOT / "tests/store/released").iterdir()), ids=lambda path: path.name
+)
+def test_a_released_store_gives_the_predictions_that_it_always_gave(release):
+    expected = json.loads((release / "predictions.json").read_text(encoding="utf-8"))
+    assert sorted(expected["results"]) == Store(release / "models").names()
+    for name, results in expected["results"].items():
+        model = library.load(name, store=release / "models", rules=release / "rules")
+        assert model.predict_batch(expected["pokemon"], stages="all")["results"] == results

@@ -1,0 +1,183 @@
+"""One contract for every algorithm."""
+
+import joblib
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.pipeline import Pipeline
+
+import evocp
+from evocp.inference.kernels import KERNELS
+from evocp.store.store import Store
+from evocp.tables.sheet import read_sheet
+from evocp.training.algorithms import LEARNERS
+from evocp.training.observations import read_observations
+from evocp.training.on_observed import train_on_observed
+from evocp.training.parameters import PARAMETERS
+from evocp.training.recipe import Recipe
+from evocp.training.train import train
+
+OPTIONS = [
+    *((algorithm, {}) for algorithm in PARAMETERS),
+    ("linear", {"degree": 5}),
+    ("linear", {"degree": 3, "interactions": True, "l2": 1.0}),
+    ("linear", {"degree": 3, "interaction_only": True, "optimizer": "adagrad"}),
+    ("linear", {"precondition": False, "tol": 0.0, "max_iter": 500}),
+    ("tree", {"criterion": "absolute_error", "max_depth": 4}),
+    ("tree", {"splitter": "random", "max_depth": None, "min_samples_leaf": 1}),
+    ("tree", {"min_weight_fraction_leaf": 0.5, "min_samples_split": 10**6}),
+    ("svr", {"kernel": "linear"}),
+    ("svr", {"kernel": "poly", "degree": 2, "coef0": 1.0, "gamma": "auto"}),
+    ("svr", {"kernel": "sigmoid"}),
+    ("svr", {"gamma": "scale", "epsilon": 0.0}),
+    ("svr", {"epsilon": 100.0}),
+    ("gam", {"knots": 2}),
+    ("gam", {"knots": 20, "l2": 0.01}),
+]
+PER_SPECIES = ("linear", {"per_species": True, "degree": 2})
+ASKED = [
+    {"species": name, "cp": cp, "hp": hp, "weight": 2.0}
+    for name in ("Pidgey", "Eevee")
+    for cp, hp in ((10, 14), (100, 40), (366, 81), (700, 110))
+    if (name, cp) != ("Eevee", 10)
+]
+
+
+@pytest.fixture(scope="module")
+def openintro(data):
+    return (data / "evolutions/openintro-2016.csv").read_bytes()
+
+
+def observed(rules, content, features=()):
+    return read_observations(rules, read_sheet(content), features)
+
+
+def assert_pipeline_gives_the_served_cp(root, name):
+    pipeline = joblib.load(root / name / "1/model.joblib")
+    predictor = evocp.load(name, store=root)
+    design, weights = predictor.design(ASKED), Store(root).artifact(name).weights()
+    kernel = KERNELS[Store(root).artifact(name).manifest().recipe.algorithm](weights.kernel)
+    cp = design.to_cp(pipeline.predict(design.features))
+    assert isinstance(pipeline, Pipeline)
+    assert design.to_cp(kernel(design.features)) == pytest.approx(cp, rel=1e-9)
+    served = [
+        one for result in predictor.predict_batch(ASKED)["results"] for one in result["evolutions"]
+    ]
+    assert [one["cp"] for one in served] == np.maximum(np.rint(cp), 10).tolist()
+    assert all(10 <= one["low"] <= one["cp"] <= one["high"] for one in served)
+
+
+def test_every_algorithm_has_parameters_a_learner_and_a_kernel():
+    assert PARAMETERS.keys() == LEARNERS.keys() == KERNELS.keys()
+
+
+@pytest.mark.parametrize(("algorithm", "parameters"), OPTIONS, ids=str)
+def test_a_simulated_model_serves_what_its_pipeline_predicts(
+    rules, tmp_path, algorithm, parameters
+):
+    train(
+        Recipe(algorithm=algorithm, parameters=parameters, simulated_rows=600),
+        rules,
+        Store(tmp_path),
+    )
+    assert_pipeline_gives_the_served_cp(tmp_path, algorithm)
+
+
+@pytest.mark.parametrize(("algorithm", "parameters"), [*OPTIONS, PER_SPECIES], ids=str)
+def test_an_observed_model_serves_what_its_pipeline_predicts(
+    rules, openintro, tmp_path, algorithm, parameters
+):
+    recipe = Recipe(
+        algorithm=algorithm, name="own", parameters=parameters, features=["hp", "weight"]
+    )
+    train(recipe, rules, Store(tmp_path), observed(rules, openintro, recipe.features))
+    assert_pipeline_gives_the_served_cp(tmp_path, "own")
+
+
+@settings(max_examples=80)
+@given(
+    option=st.sampled_from([*OPTIONS, PER_SPECIES]),
+    seed=st.integers(0, 99),
+    width=st.integers(1, 4),
+)
+def test_weights_agree_with_the_pipeline_inside_and_beyond_the_data(option, seed, width):
+    (algorithm, parameters), random = option, np.random.default_rng(seed)
+    features = np.column_stack([random.normal(size=(300, width)), random.integers(3, size=300)])
+    features[100:, :-1] *= 3
+    learner = LEARNERS[algorithm](PARAMETERS[algorithm](**parameters), seed, species=3)
+    target = np.sin(features[:100].sum(axis=1))
+    pipeline = learner.pipeline(features[:100]).fit(features[:100], target)
+    outputs = KERNELS[algorithm](learner.weights(pipeline))(features)
+    assert outputs == pytest.approx(pipeline.predict(features), rel=1e-9, abs=1e-10)
+
+
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_the_same_seed_gives_the_same_model(rules, tmp_path, algorithm):
+    store = Store(tmp_path)
+    for seed in (1, 1, 2):
+        train(Recipe(algorithm=algorithm, seed=seed, simulated_rows=600), rules, store)
+    first, again, other = (
+        store.artifact(algorithm, n).manifest().files["weights.npz"] for n in (1, 2, 3)
+    )
+    assert first == again != other
+    assert store.artifact(algorithm).version == 1
+
+
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_a_starter_beats_the_multiplier_on_species_that_it_never_saw(starters, algorithm):
+    manifest = Store(starters).artifact(algorithm).manifest()
+    assert manifest.data.origin == "simulated"
+    (unseen,) = [held for held in manifest.scores if "unseen" in held.name]
+    assert unseen.model.mae < 0.7 * unseen.baseline.mae
+    assert all(0.87 < held.model.coverage < 0.95 for held in manifest.scores)
+
+
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_the_left_out_pidgey_is_served_within_three_percent(
+    rules, openintro, admin_server, store, algorithm
+):
+    rest = b"".join(
+        line for line in openintro.splitlines(keepends=True) if not line.startswith(b"Pidgey4,")
+    )
+    train(Recipe(algorithm=algorithm, name="old"), rules, Store(store), observed(rules, rest))
+    assert Store(store).artifact("old").manifest().data.rows == 74
+    (evolution,) = admin_server.predict("old", species="Pidgey", cp=338).json()["evolutions"]
+    assert evolution["cp"] == pytest.approx(640, rel=0.03)
+
+
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_tuned_nested_error_is_at_most_six_without_eevee(rules, openintro, algorithm):
+    every = observed(rules, openintro)
+    rows = np.flatnonzero(np.array(every.examples.batch.species) != "Eevee")
+    some = type(every)(every.examples.take(rows), [])
+    with joblib.parallel_config(backend="sequential"):
+        outcomes = [
+            train_on_observed(
+                Recipe(algorithm=algorithm, name="own", tune=True, seed=seed),
+                rules,
+                some,
+                lambda *_: None,
+            )
+            for seed in range(5)
+        ]
+    scores = [outcome.scores[0] for outcome in outcomes]
+    assert {(held.name, held.model.rows) for held in scores} == {("nested 5-fold", 69)}
+    assert np.mean([held.model.mae for held in scores]) <= 6
+
+
+def test_the_svrs_optimality_figures_tell_a_solved_problem_from_a_stopped_one():
+    random = np.random.default_rng(0)
+    features = random.normal(size=(200, 2))
+    target = features[:, 0] ** 2 + random.normal(size=200)
+    learner = LEARNERS["svr"](PARAMETERS["svr"](gamma=0.5), 0, 0)
+    figures = [
+        learner.explain(
+            learner.pipeline(features).set_params(svr__regressor__tol=tol).fit(features, target),
+            features,
+            target,
+        )[0]
+        for tol in (1e-6, 1.0)
+    ]
+    assert -1e-6 < figures[0]["duality_gap"] < 1e-3 < 1 < figures[1]["duality_gap"]
+    assert figures[0]["largest_kkt_violation"] < 1e-4 < 0.1 < figures[1]["largest_kkt_violation"]

@@ -1,0 +1,70 @@
+import re
+
+import pytest
+
+from tests.support.commands import evocp
+from tests.support.reference import read_json
+
+
+def assert_self_contained(page, plots):
+    assert page.count('src="data:image/png;base64,') == plots
+    assert not re.search(r'<script|<link|https?://|src="(?!data:)', page)
+
+
+@pytest.mark.parametrize(
+    ("model", "own"),
+    [
+        ("linear", "Coefficients"),
+        ("tree", "Top splits"),
+        ("svr", "duality gap"),
+        ("gam", "Splines"),
+    ],
+)
+def test_a_report_explains_a_starter_and_a_users_model(store, data, tmp_path, model, own):
+    file = data / "evolutions/openintro-2016.csv"
+    options = ["--set", "per_species=true"] * (model == "linear")
+    evocp(
+        "train", model, "--data", file, "--name", "own", "--features", "hp", *options, cwd=tmp_path
+    )
+    for name, origin in ((model, "60,000 simulated"), ("own", "75 observed")):
+        evocp("report", name, cwd=tmp_path)
+        page = (tmp_path / f"{name}-1.html").read_text(encoding="utf-8")
+        assert_self_contained(page, plots=2)
+        assert own in page
+        assert origin in page
+
+
+def test_formula_has_no_report(tmp_path):
+    assert "built in" in evocp("report", "formula", cwd=tmp_path, status=1).stderr
+
+
+def test_the_study_reproduces_the_errors_on_the_other_65_rows(data, tmp_path):
+    tables = read_json(
+        evocp("study", "--data", data / "evolutions/openintro-2016.csv", "--json", cwd=tmp_path)
+    )
+    *degrees, per_species = tables["families"]
+    assert [row["test MAE"] for row in degrees] == pytest.approx(
+        [93.0, 52.6, 51.4, 62.1, 213.8], abs=0.05
+    )
+    assert {row["test rows"] for row in degrees} == {65}
+    assert per_species["train sqrt(SSE)/n"] == pytest.approx(0.34, abs=0.005)
+    assert [row["steps"] for row in tables["descents"]][:3] == [100_000, "diverges", 100_000]
+
+    unpenalised, *penalised = tables["penalties"]
+    assert unpenalised["train MAE"] < 0.01
+    assert min(row["test MAE"] for row in penalised) < unpenalised["test MAE"] / 2
+    assert_self_contained((tmp_path / "study.html").read_text(encoding="utf-8"), plots=6)
+
+
+def test_the_study_needs_no_arguments(tmp_path):
+    done = evocp("study", cwd=tmp_path)
+    assert "leave-one-out" in done.stdout
+    assert re.search(r"degree 1 .* 31\.9 +31\.9", done.stdout)
+    assert "need --data" in done.stderr
+    assert_self_contained((tmp_path / "study.html").read_text(encoding="utf-8"), plots=5)
+
+
+def test_the_study_takes_a_file_without_the_ten_or_their_species(tmp_path):
+    (tmp_path / "own.csv").write_text("species,cp,cp_new\nRattata,100,260\nRattata,200,530\n")
+    tables = read_json(evocp("study", "--data", "own.csv", "--json", cwd=tmp_path))
+    assert [row["test rows"] for row in tables["families"]] == [2, 2, 2, 2, 2, 0]

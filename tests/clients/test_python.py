@@ -1,0 +1,68 @@
+"""The client that openapi-python-client generates, used as docs/clients.md shows."""
+
+import json
+import sys
+
+import pytest
+
+from tests.clients.manual import example, run, shown_output
+
+_ROUND_TRIP = """
+import asyncio, importlib, json, sys
+from evocp_client import Client
+
+url, module, arguments = sys.argv[1:]
+route = importlib.import_module(f"evocp_client.api.{module}")
+
+async def call():
+    async with Client(url, raise_on_unexpected_status=True) as client:
+        return await route.asyncio(client=client, **json.loads(arguments))
+
+reply = asyncio.run(call())
+print(json.dumps([type(reply).__name__, reply.to_dict()]))
+"""
+
+
+@pytest.fixture(scope="module")
+def project(server, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("python-client")
+    run("sh", "-ec", example("Python", "sh", server), cwd=folder)
+    return folder
+
+
+def test_every_operation_is_generated(project, server):
+    paths = server.client.get("/openapi.json").json()["paths"]
+    operations = {
+        operation["operationId"] for path in paths.values() for operation in path.values()
+    }
+    assert {module.stem for module in project.glob("evocp_client/api/*/[!_]*.py")} == operations
+
+
+@pytest.mark.parametrize("heading", ["Predict in Python", "Upload a CSV file in Python"])
+def test_the_example_prints_what_the_page_shows(project, server, heading):
+    code = example(heading, "python", server)
+    assert run(sys.executable, "-c", code, cwd=project) == shown_output(heading)
+
+
+def test_the_training_example_adds_a_version(project, admin_server):
+    code = example("Train in Python", "python", admin_server)
+    assert run(sys.executable, "-c", code, cwd=project) == shown_output("Train in Python")
+    assert admin_server.client.get("/v1/models/linear").json()["versions"] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("module", "arguments", "path", "kind"),
+    [
+        ("species.get_species", {"name": "Mr. Mime"}, "/v1/species/Mr. Mime", "Species"),
+        ("species.get_species", {"name": "Eevee"}, "/v1/species/Eevee", "Species"),
+        ("species.search_species", {"q": "pidg"}, "/v1/species?q=pidg", "SpeciesList"),
+        ("models.list_models", {}, "/v1/models", "ModelList"),
+        ("models.get_model", {"name": "nothing"}, "/v1/models/nothing", "Problem"),
+        ("open_inference.v2_model", {"name": "svr"}, "/v2/models/svr", "ModelMetadata"),
+    ],
+)
+def test_the_asynchronous_client_reads_a_reply_whole(
+    project, server, module, arguments, path, kind
+):
+    command = [sys.executable, "-c", _ROUND_TRIP, server.url, module, json.dumps(arguments)]
+    assert json.loads(run(*command, cwd=project)) == [kind, server.client.get(path).json()]

@@ -1,0 +1,62 @@
+"""The types that openapi-typescript generates, compiled and run as docs/clients.md shows."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.clients.manual import example, run, shown_output
+from tests.support.commands import require_tool
+
+TSC = ["npx", "tsc", "--strict", "--target", "es2022", "--module", "nodenext"]
+
+_MISTAKES = """\
+import createClient from "openapi-fetch";
+import type { paths } from "./evocp.js";
+const client = createClient<paths>();
+const { data, error } = await client.POST("/v1/predict", { body: { species: "Eevee", cp: 500 } });
+client.POST("/v1/predict", { body: { species: "Eevee" } }); // refused
+client.POST("/v1/predict", { body: { species: "Eevee", cp: "500" } }); // refused
+client.POST("/v1/jobs", { body: { algorithm: "forest" } }); // refused
+error?.code === "unknown_pokemon"; // refused
+data?.evolutions[0].cp.toUpperCase(); // refused
+data?.evolutions[0].bounds.min; // refused
+"""
+
+
+@pytest.fixture(scope="module")
+def project(server, tmp_path_factory):
+    require_tool("node")
+    folder = tmp_path_factory.mktemp("typescript-client")
+    shutil.copy(Path(__file__).with_name("package.json"), folder)
+    install = [require_tool("npm"), "install", "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run(install, cwd=folder, check=True, timeout=600)
+    run("sh", "-ec", example("TypeScript", "sh", server), cwd=folder)
+    yield folder
+    shutil.rmtree(folder)
+
+
+def compile_and_run(project, code):
+    (project / "example.ts").write_text(code, encoding="utf-8")
+    run(*TSC, "example.ts", cwd=project)
+    return run("node", "example.js", cwd=project)
+
+
+def test_the_prediction_example_prints_what_the_page_shows(project, server):
+    code = example("Predict in TypeScript", "ts", server)
+    assert compile_and_run(project, code) == shown_output("Predict in TypeScript")
+
+
+def test_the_training_example_adds_a_version(project, admin_server):
+    code = example("Train in TypeScript", "ts", admin_server)
+    assert compile_and_run(project, code) == shown_output("Train in TypeScript")
+    assert admin_server.client.get("/v1/models/linear").json()["versions"] == [1, 2]
+
+
+def test_the_compiler_refuses_what_the_schema_rules_out(project):
+    (project / "mistakes.ts").write_text(_MISTAKES)
+    complaints = run(*TSC, "--noEmit", "mistakes.ts", cwd=project, status=2)
+    refused = [n for n, line in enumerate(_MISTAKES.splitlines(), 1) if line.endswith("// refused")]
+    assert list(map(int, re.findall(r"^mistakes\.ts\((\d+),", complaints, re.MULTILINE))) == refused

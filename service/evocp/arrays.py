@@ -11,6 +11,15 @@ Mask = NDArray[np.bool_]
 Arrays = dict[str, NDArray[Any]]
 
 
+def keep_memory_warm() -> None:
+    """Have freed arrays' memory reused, instead of returned to the system and faulted in again.
+
+    glibc keeps blocks up to the size of the largest that it has seen freed. Elsewhere this does
+    nothing, and it costs nothing: the block is never touched.
+    """
+    np.empty(4 * 2**20, dtype=np.uint8)
+
+
 def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
     """Every value of every `range(start[i], stop[i])`, in order, as (i, value)."""
     counts = np.maximum(stop - start, 0)

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,7 +12,7 @@ import evocp as library
 from evocp.store.store import Store
 from evocp.training.recipe import Recipe
 from evocp.training.train import train
-from tests.support.commands import ADMIN, TOKEN, serving, wait_for
+from tests.support.commands import ADMIN, TOKEN, is_gone, serving, wait_for
 from tests.support.http import PIDGEY, assert_problem
 
 QUICK = {"algorithm": "linear", "simulated_rows": 500}
@@ -47,12 +46,6 @@ def ended(job):
 
 def fitting(job):
     return job["progress"] >= 0.2
-
-
-def is_gone(pid):
-    return subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout[
-        :1
-    ] in (b"", b"Z")
 
 
 def test_admin_routes_refuse_everyone_while_no_token_is_set(server):

@@ -13,7 +13,7 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from evocp.store.store import Store
-from tests.support.commands import environment, evocp, serving, wait_for
+from tests.support.commands import environment, evocp, is_gone, serving, wait_for
 from tests.support.http import MODELS, PIDGEY
 
 CLOSE = {"Connection": "close"}
@@ -22,9 +22,11 @@ USE_EVERY_MODEL = """
 import asyncio, sys, httpx
 from evocp.api.server import worker_app
 async def main():
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(worker_app()), base_url="http://app") as client:
+    transport = httpx.ASGITransport(worker_app())
+    async with httpx.AsyncClient(transport=transport, base_url="http://app") as client:
         for model in ("linear", "tree", "svr", "gam"):
-            reply = await client.post(f"/v1/predict/csv?model={model}", content="species,cp\\nPidgey,366")
+            path = f"/v1/predict/csv?model={model}"
+            reply = await client.post(path, content="species,cp\\nPidgey,366")
             assert "Pidgeotto" in reply.text
 asyncio.run(main())
 print(sorted({"sklearn", "scipy", "joblib", "pandas", "matplotlib"} & sys.modules.keys()))
@@ -83,7 +85,8 @@ def test_a_bad_setting_stops_the_start_with_its_name(starters):
 
 def test_sigterm_finishes_the_requests_in_flight(starters, tmp_path):
     body = json.dumps({"pokemon": [PIDGEY] * 2000}).encode()
-    head = f"POST /v1/predict/batch HTTP/1.1\r\nHost: x\r\nExpect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
+    head = "POST /v1/predict/batch HTTP/1.1\r\nHost: x\r\n"
+    head += f"Expect: 100-continue\r\nContent-Length: {len(body)}\r\n\r\n"
     for workers in (1, 2):
         with serving(tmp_path, store=starters, workers=workers) as server, ExitStack() as stack:
             address = ("127.0.0.1", httpx.URL(server.url).port)
@@ -122,6 +125,14 @@ def test_a_killed_worker_is_replaced_and_its_counts_are_kept(starters, tmp_path)
         assert len(server.children("spawn_main")) == 2
         assert samples(server)["evocp_rows_total", "svr", "1"] == 270
         assert samples(server)["evocp_request_seconds_count", "/v1/predict/batch"] >= 89
+
+
+def test_workers_do_not_outlive_a_killed_supervisor(starters, tmp_path):
+    with serving(tmp_path, store=starters, workers=2) as server:
+        workers = server.children("spawn_main")
+        server.process.kill()
+        assert len(workers) == 2
+        wait_for(lambda: all(map(is_gone, workers)))
 
 
 def test_users_cannot_inflate_the_metrics_labels(admin_server):

@@ -52,7 +52,8 @@ def test_the_examples_are_real(schema, server, model, path):
 
 
 def test_schemathesis_finds_no_server_error_and_no_undescribed_reply(store, tmp_path):
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_headers_conformance,response_schema_conformance"
+    conforming = ("status_code", "content_type", "response_headers", "response_schema")
+    checks = ",".join(["not_a_server_error", *(f"{part}_conformance" for part in conforming)])
     with serving(tmp_path, store=store, admin_token=TOKEN, job_queue=1) as server:
         done = subprocess.run(
             [

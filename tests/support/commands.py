@@ -92,6 +92,12 @@ def descendants(pid, marker):
     return [int(row[0]) for row in rows if int(row[0]) in family - {pid} and marker in row[-1]]
 
 
+def is_gone(pid):
+    return subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout[
+        :1
+    ] in (b"", b"Z")
+
+
 @contextmanager
 def serving(folder, command=EVOCP, **settings):
     """`evocp serve`, run in `folder` on a free port, once all its workers have started."""

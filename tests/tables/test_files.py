@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from evocp import EvocpError
 from evocp.inference.formula import Formula
-from evocp.tables import sheet
 from evocp.tables.results import RESULT_COLUMNS, Summary, predict_sheet
 from evocp.tables.sheet import read_sheet
 from tests.support import reference
@@ -22,7 +21,10 @@ CLEAN = [
     ["Salamèche", "885", "100", "33.5", ""],
     ["Flabébé", "1000", "", "", 'a "b"'],
 ]
-GENIE = "Name,Form,Pokemon Number,Gender,CP,HP,Atk IV,Def IV,Sta IV,Level Min,Level Max,Shadow/Purified,Dust,Weight\n"
+GENIE = (
+    "Name,Form,Pokemon Number,Gender,CP,HP,Atk IV,Def IV,Sta IV,"
+    "Level Min,Level Max,Shadow/Purified,Dust,Weight\n"
+)
 
 
 @pytest.fixture(scope="module")
@@ -163,6 +165,12 @@ def test_cells_stay_text_and_the_result_is_marked_as_utf8(server):
     assert written == [*(f"'{cell}" for cell in cells[:6]), *cells[6:]]
 
 
+def test_numbers_may_be_labelled_or_full_width(predicted):
+    clean = answers(predicted("species,cp,hp,level\nPidgey,352,77,20\n"))
+    for cells in ("CP352,77 HP,Lv 20", "３５２,７７,２０"):
+        assert answers(predicted(f"species,cp,hp,level\nPidgey,{cells}\n")) == clean
+
+
 def test_thousands_separators_are_read_where_there_are_no_fractions(predicted):
     clean = answers(predicted("species;cp;stardust\nRhyhorn;1467;6000\n"))
     for mark in ",.' \u202f":
@@ -188,6 +196,7 @@ def test_thousands_separators_are_read_where_there_are_no_fractions(predicted):
         ("Basculin", "White-Striped", 550, "Basculin (White Striped)", "Basculegion (Female)"),
         ("Oinkologne", "", 916, "Oinkologne (Female)", ""),
         ("Nidoran?", "", 29, "Nidoran♀", "Nidorina"),
+        ("", "", 16, "Pidgey", "Pidgeotto"),
         ("Sparky", "", 16, "Pidgey", "Pidgeotto"),
     ],
 )
@@ -258,10 +267,17 @@ def test_an_unreadable_file_is_refused_with_its_cause(predicted, content, encodi
     assert message in caught.value.detail
 
 
-def test_too_many_rows_are_refused(predicted, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_ROWS", 3)
-    with pytest.raises(EvocpError, match="more than 3 rows"):
-        predicted("species,cp\n" + "Pidgey,366\n" * 4)
+@pytest.mark.parametrize(
+    ("piece", "times", "limit"),
+    [
+        ("Pidgey,366\n", 260_000, "250,000 rows"),
+        (",", 1001, "1,000 columns"),
+        ("x", 10**6, "100,000 characters"),
+    ],
+)
+def test_a_file_past_a_limit_is_refused(predicted, piece, times, limit):
+    with pytest.raises(EvocpError, match=limit):
+        predicted("species,cp\n" + piece * times)
 
 
 def test_a_fault_late_in_a_file_leaves_the_old_result_alone(tmp_path):

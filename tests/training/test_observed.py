@@ -36,7 +36,7 @@ def test_it_answers_for_its_own_species_by_its_own_data(fit, tmp_path):
     assert (eevee["species"], eevee["cp"]) == (None, pytest.approx(450, abs=3))
     assert Store(tmp_path).artifact("own").manifest().data.game.startswith("not today's game")
 
-    with pytest.raises(EvocpError, match="no Weedle. It knows Eevee and Pidgey"):
+    with pytest.raises(EvocpError, match=r"no Weedle\. It knows Eevee and Pidgey"):
         model.predict("Weedle", 100)
     with pytest.raises(EvocpError, match="does not say what Eevee became"):
         model.predict("Eevee", 100, evolves_to="Jolteon")

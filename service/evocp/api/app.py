@@ -9,6 +9,8 @@ from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
+from starlette.routing import BaseRoute
+from starlette.types import ASGIApp
 
 from evocp.api.observer import Observer
 from evocp.api.problems import HANDLERS, InferenceError, Problem
@@ -20,6 +22,7 @@ from evocp.api.routes.page import page_routes
 from evocp.api.routes.predictions import prediction_routes
 from evocp.api.routes.species import species_routes
 from evocp.api.service import Service
+from evocp.api.shortcut import Shortcut
 from evocp.settings import Settings
 from evocp.tables.results import SUMMARY_HEADERS
 
@@ -31,6 +34,37 @@ tie to the game's owners."""
 
 
 class _App(FastAPI):
+    def __init__(self, service: Service) -> None:
+        @asynccontextmanager
+        async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+            yield
+            service.close()
+
+        super().__init__(
+            title="evocp",
+            version=version("evocp"),
+            description=_DESCRIPTION,
+            license_info={"name": "MIT", "identifier": "MIT"},
+            routes=_routes(service),
+            exception_handlers=HANDLERS,
+            lifespan=lifespan,
+            redoc_url=None,
+            redirect_slashes=False,
+            separate_input_output_schemas=False,
+            telemetry={"tracing": False, "metrics": False, "logs": False},
+        )
+        self._service = service
+
+    def build_middleware_stack(self) -> ASGIApp:
+        """Observer, then CORS, then the shortcut, and only then FastAPI's own layers."""
+        settings = self._service.settings
+        app: ASGIApp = Shortcut(super().build_middleware_stack(), self.routes)
+        if origins := settings.cors_origins.replace(",", " ").split():
+            exposed = ["X-Request-ID", "Location", *SUMMARY_HEADERS.values()]
+            app = CORSMiddleware(app, origins, ["*"], ["*"], expose_headers=exposed)
+        access_log = settings.access_log and settings.log_level in ("debug", "info")
+        return Observer(app, self._service.metrics, access_log)
+
     def openapi(self) -> dict[str, Any]:
         """The schema, with the models that `declares` refers to."""
         if self.openapi_schema is None:
@@ -43,21 +77,17 @@ class _App(FastAPI):
 
 def create_app(settings: Settings) -> FastAPI:
     """The app. Building it writes nothing and trains nothing."""
-    service = Service(settings)
+    return _App(Service(settings))
 
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        yield
-        service.close()
 
-    # Routes are tried in order, so the busiest come first.
+def _routes(service: Service) -> list[BaseRoute]:
     routers = [
         prediction_routes(service),
-        open_inference_routes(service),
         species_routes(service),
         model_routes(service),
         promotion_routes(service),
         job_routes(service),
+        open_inference_routes(service),
         operation_routes(service),
         page_routes(),
     ]
@@ -65,27 +95,4 @@ def create_app(settings: Settings) -> FastAPI:
     for route in routes:
         if isinstance(route, APIRoute):
             route.operation_id = route.name
-    app = _App(
-        title="evocp",
-        version=version("evocp"),
-        description=_DESCRIPTION,
-        license_info={"name": "MIT", "identifier": "MIT"},
-        routes=routes,
-        exception_handlers=HANDLERS,
-        lifespan=lifespan,
-        redoc_url=None,
-        redirect_slashes=False,
-        separate_input_output_schemas=False,
-        telemetry={"tracing": False, "metrics": False, "logs": False},
-    )
-    if origins := settings.cors_origins.replace(",", " ").split():
-        app.add_middleware(
-            CORSMiddleware,
-            allow_origins=origins,
-            allow_methods=["*"],
-            allow_headers=["*"],
-            expose_headers=["X-Request-ID", "Location", *SUMMARY_HEADERS.values()],
-        )
-    access_log = settings.access_log and settings.log_level in ("debug", "info")
-    app.add_middleware(Observer, metrics=service.metrics, access_log=access_log)
-    return app
+    return routes

@@ -1,7 +1,6 @@
 """Reading request bodies within their limits."""
 
 from fastapi import Request
-from starlette.requests import ClientDisconnect
 
 from evocp.errors import ErrorCode, EvocpError
 
@@ -24,18 +23,17 @@ async def read_json(request: Request) -> bytes:
 
 async def read_body(request: Request, limit: int) -> bytes:
     """The body, refused as soon as its stated or its actual length passes `limit`."""
-    stated = next(
-        (value for name, value in request.scope["headers"] if name == b"content-length"), 0
-    )
+    stated = int(dict(request.scope["headers"]).get(b"content-length", 0))
     chunks, size = [], 0
-    while max(size, int(stated)) <= limit:
+    while stated <= limit:
         message = await request.receive()
         if message["type"] != "http.request":
-            raise ClientDisconnect
+            raise EvocpError(ErrorCode.INVALID_REQUEST, "The body was cut off.")
         chunks.append(message.get("body", b""))
         size += len(chunks[-1])
-        if size <= limit and not message.get("more_body"):
+        if size > limit:
+            break
+        if not message.get("more_body"):
             return b"".join(chunks)
-    raise EvocpError(
-        ErrorCode.TOO_LARGE, f"The body is over this route's limit of {limit:,} bytes."
-    )
+    detail = f"The body is over this route's limit of {limit:,} bytes."
+    raise EvocpError(ErrorCode.TOO_LARGE, detail)

@@ -1,17 +1,17 @@
-"""The one middleware: a request id, metrics and a log line for every request."""
+"""A request id, metrics and a log line for every request."""
 
 import logging
 import os
 import re
+from datetime import UTC, datetime
 from itertools import count
 from time import perf_counter
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evocp.api.logs import write_log
+from evocp.api.logs import AccessLog
 from evocp.api.metrics import Metrics
-from evocp.api.problems import ERROR_KEY, problem_response
-from evocp.errors import ErrorCode, EvocpError
+from evocp.api.problems import ERROR_KEY, FAULT, problem_response
 
 _HEADER = b"x-request-id"
 _CALLERS_ID = re.compile(rb"[\w.:=-]{1,128}")
@@ -26,7 +26,7 @@ class Observer:
     def __init__(self, app: ASGIApp, metrics: Metrics, access_log: bool) -> None:
         self._app = app
         self._metrics = metrics
-        self._access_log = access_log
+        self._access_log = AccessLog() if access_log else None
         self._ids = count(int.from_bytes(os.urandom(8)) << 32)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -46,15 +46,12 @@ class Observer:
         except Exception:
             logger.exception("Unhandled error", extra={"request_id": request_id.decode()})
             if not status:
-                error = EvocpError(ErrorCode.INTERNAL_ERROR, "A fault in evocp. Its log has more.")
-                await problem_response(scope, error)(scope, receive, send_with_id)
+                await problem_response(scope, FAULT)(scope, receive, send_with_id)
         return self._record(scope, request_id, status, perf_counter() - started)
 
     def _request_id(self, scope: Scope) -> bytes:
-        for name, value in scope["headers"]:
-            if name == _HEADER and _CALLERS_ID.fullmatch(value):
-                return bytes(value)
-        return b"%024x" % next(self._ids)
+        given: bytes = dict(scope["headers"]).get(_HEADER, b"")
+        return given if given and _CALLERS_ID.fullmatch(given) else b"%024x" % next(self._ids)
 
     def _record(self, scope: Scope, request_id: bytes, status: int, seconds: float) -> None:
         route = scope["route"].path if "route" in scope else "other"
@@ -63,7 +60,10 @@ class Observer:
         if error := scope.get(ERROR_KEY):
             self._metrics.count_error(error.code)
         if self._access_log:
-            fields = {
+            entry = {
+                "time": datetime.now(UTC),
+                "level": "info",
+                "message": "request",
                 "request_id": request_id.decode(),
                 "method": method,
                 "path": scope["path"][:200],
@@ -71,5 +71,5 @@ class Observer:
                 "ms": int(seconds * 1e5) / 100,
             }
             if error:
-                fields["code"] = error.code
-            write_log("info", "request", fields)
+                entry["code"] = error.code
+            self._access_log.add(entry)

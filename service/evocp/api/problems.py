@@ -8,7 +8,6 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import Field
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 from typing_extensions import TypedDict
 
@@ -17,6 +16,7 @@ from evocp.errors import ErrorCode, EvocpError
 PROBLEM_JSON = "application/problem+json"
 ERROR_KEY = "evocp.error"
 """Where in the ASGI scope a failed request's error is left for metrics and logs."""
+FAULT = EvocpError(ErrorCode.INTERNAL_ERROR, "A fault in evocp. Its log has the details.")
 
 _STATUSES = {
     ErrorCode.INVALID_JSON: 400,
@@ -112,15 +112,13 @@ async def _on_no_route(request: Request, error: HTTPException) -> Response:
     return response
 
 
-async def _on_disconnect(request: Request, error: ClientDisconnect) -> Response:
-    return problem_response(
-        request.scope, EvocpError(ErrorCode.INVALID_REQUEST, "The body was cut off."), 400
-    )
+async def _on_fault(request: Request, error: Exception) -> Response:
+    return problem_response(request.scope, FAULT)
 
 
 HANDLERS: dict[int | type[Exception], Any] = {
     EvocpError: _on_own,
     RequestValidationError: _on_bad_parameter,
     HTTPException: _on_no_route,
-    ClientDisconnect: _on_disconnect,
+    Exception: _on_fault,
 }

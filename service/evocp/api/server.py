@@ -1,17 +1,21 @@
 """Running the app under uvicorn."""
 
 import gc
+import multiprocessing
 import os
 import signal
 import sys
 import tempfile
+import threading
 from contextlib import ExitStack
+from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING
 
 import uvicorn
 
 from evocp.api.logs import configure_logs
 from evocp.api.metrics import SHARED_FOLDER_VARIABLE
+from evocp.arrays import keep_memory_warm
 from evocp.settings import Settings, read_settings
 from evocp.store.registry import open_registry
 from evocp.training.starters import try_starters
@@ -61,5 +65,14 @@ def worker_app() -> "FastAPI":
     app = create_app(settings)
     # While a thread works on a batch or a file, the event loop waits this long for each turn.
     sys.setswitchinterval(0.0005)
+    keep_memory_warm()
     gc.freeze()  # What start-up made is never garbage, so collections need not walk it.
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()
     return app
+
+
+def _stop_after(supervisor: BaseProcess) -> None:
+    """A killed supervisor cannot stop its workers, and they would keep its port."""
+    supervisor.join()
+    signal.raise_signal(signal.SIGTERM)

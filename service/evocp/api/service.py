@@ -44,7 +44,9 @@ class Service:
         self.metrics.count_rows(model.id, len(batch))
         return predict(model, batch, up_to)
 
-    async def run_batch(self, work: Callable[[], _T]) -> _T:
+    async def run_batch(self, model: Model, rows: int, work: Callable[[], _T]) -> _T:
+        if rows <= model.quick_rows:  # Not worth the trip to another thread.
+            return work()
         return await asyncio.get_running_loop().run_in_executor(self._batches, work)
 
     async def run_file(self, work: Callable[[], _T]) -> _T:

@@ -1,10 +1,11 @@
 """Open Inference Protocol tensors, to and from the prediction path's columns."""
 
+import struct
 from itertools import chain
 from typing import Annotated, Any, NotRequired
 
 import numpy as np
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, WithJsonSchema, with_config
+from pydantic import ConfigDict, Field, WithJsonSchema, with_config
 from typing_extensions import TypedDict
 
 from evocp.api.bodies import MAX_BATCH
@@ -13,6 +14,7 @@ from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.forms import GENDERS
 from evocp.game.stats import LEAGUE_CAPS
 from evocp.inference.batch import FLAG_COLUMNS, IV_COLUMNS, Batch, gender_codes
+from evocp.inference.checks import outside
 from evocp.inference.pokemon import LARGEST
 from evocp.inference.predict import Predictions
 
@@ -39,10 +41,6 @@ _Text = Annotated[str, Field(max_length=200)]
 _Parameters = Annotated[
     dict[str, Any] | None, WithJsonSchema({"type": "object", "additionalProperties": _SCALAR})
 ]
-_STRINGS = TypeAdapter(Annotated[list[str], Field(fail_fast=True)])
-_NUMBERS = TypeAdapter(
-    Annotated[list[float], Field(fail_fast=True)], config=ConfigDict(strict=True)
-)
 
 
 class Tensor(TypedDict):
@@ -96,9 +94,7 @@ def read_tensors(tensors: list[Tensor]) -> Batch:
         raise _invalid(f"Every tensor needs one value a row, but {lengths}.")
 
     texts = {
-        name: _checked(_STRINGS, name, values)
-        for name, values in columns.items()
-        if INPUTS[name] == "BYTES"
+        name: _texts(name, values) for name, values in columns.items() if INPUTS[name] == "BYTES"
     }
     numbers = {
         name: _numbers(name, values) for name, values in columns.items() if name not in texts
@@ -118,13 +114,7 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
         raise EvocpError(problems[row].code, f"Row {row}: {problems[row]}{others}")
 
     found = predictions.estimates
-    values: list[Any] = [
-        found.row,
-        [name or "" for name in predictions.targets],
-        found.cp,
-        found.low,
-        found.high,
-    ]
+    values: list[Any] = [found.row, predictions.targets(""), found.cp, found.low, found.high]
     if found.bounds is not None and found.fits is not None:
         values += [*found.bounds, *found.fits]
     outputs = {
@@ -165,22 +155,25 @@ def _flat(tensor: Tensor) -> list[Any]:
 
 
 def _numbers(name: str, values: list[Any]) -> Floats:
-    if name in FLAG_COLUMNS:
-        if not all(value in (0, 1) for value in values):
-            raise _invalid(f"{name} holds a value that is neither true nor false.")
-        return np.array(values, dtype=np.float64)
-    numbers = np.array(_checked(_NUMBERS, name, values), dtype=np.float64)
-    if not (np.abs(numbers) <= LARGEST).all():
-        raise _invalid(f"{name} holds a value that is not a number, or is far too large.")
-    return np.where(numbers == (-1 if name in IV_COLUMNS else 0), np.nan, numbers)
-
-
-def _checked(adapter: TypeAdapter[list[Any]], name: str, values: list[Any]) -> list[Any]:
     try:
-        return adapter.validate_python(values)
-    except ValidationError as error:
-        found = error.errors(include_input=False)[0]
-        raise _invalid(f"{name}[{found['loc'][0]}]: {found['msg']}.") from None
+        numbers = np.frombuffer(struct.pack(f"{len(values)}d", *values))
+    except struct.error:
+        raise _invalid(f"{name} holds a value that is not a number.") from None
+    if not np.abs(numbers).max(initial=0) <= LARGEST:
+        raise _invalid(f"{name} holds a value that is NaN or far too large.")
+    if name not in FLAG_COLUMNS:
+        return np.where(numbers == (-1 if name in IV_COLUMNS else 0), np.nan, numbers)
+    if outside(numbers, 0, 1).any():
+        raise _invalid(f"{name} holds a value that is neither true nor false.")
+    return numbers
+
+
+def _texts(name: str, values: list[Any]) -> list[str]:
+    try:
+        "".join(values)  # The quickest test that every value is text.
+    except TypeError:
+        raise _invalid(f"{name} holds a value that is not text.") from None
+    return values
 
 
 def _contiguous(data: Any) -> Any:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Batch:
         if name not in self.numbers:
             return np.full(len(self), missing)
         values = self.numbers[name]
-        return np.where(np.isnan(values), missing, values)
+        return values if isnan(missing) else np.where(np.isnan(values), missing, values)
 
     def take(self, rows: Sequence[int]) -> "Batch":
         index = np.asarray(rows, dtype=np.int64)

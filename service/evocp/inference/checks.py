@@ -1,6 +1,7 @@
 """Checking each field of a batch on its own."""
 
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -43,8 +44,7 @@ class Seen:
 
 def find_forms(rules: Rules, batch: Batch, problems: Problems) -> Ints:
     """Each row's form, or 0 for a row whose name fails."""
-    exact = rules.names.index.get
-    forms = np.array([exact(name, -1) for name in batch.species], dtype=np.int64)
+    forms = np.fromiter(map(rules.names.index.get, batch.species, repeat(-1)), np.int64, len(batch))
     unknown: dict[str, EvocpError] = {}
     for row in (forms < 0).nonzero()[0].tolist():
         name, forms[row] = batch.species[row], 0

@@ -26,6 +26,8 @@ _LEAST_CHANCE = 10.0**-_CHANCE_DIGITS
 
 
 class Formula:
+    quick_rows = 16
+
     def __init__(self, rules: Rules) -> None:
         self.id = f"{FORMULA}:{rules.version}"
         self.scope = Today(rules)

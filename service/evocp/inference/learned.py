@@ -19,6 +19,8 @@ FEATURE_SETS: dict[str, Callable[[Rules, Arrays], FeatureSet]] = {
 
 
 class Learned:
+    quick_rows = 1024
+
     def __init__(self, id: str, scope: FeatureSet, kernel: Kernel, quantiles: Floats) -> None:
         self.id = id
         self.scope = scope

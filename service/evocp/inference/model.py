@@ -54,6 +54,8 @@ class Today:
 class Model(Protocol):
     id: str
     """`name:version`."""
+    quick_rows: int
+    """Up to this many rows take a few milliseconds, whatever they hold."""
 
     @property
     def scope(self) -> Scope: ...

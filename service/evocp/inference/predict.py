@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from evocp.arrays import Ints
 from evocp.errors import EvocpError
 from evocp.game.forms import Stage
+from evocp.game.paths import NO_TARGET
 from evocp.inference.batch import Batch
 from evocp.inference.checks import Seen, find_forms
 from evocp.inference.model import Estimates, Model, Scope
@@ -20,12 +21,12 @@ class Predictions:
     estimates: Estimates
     problems: dict[int, EvocpError]
 
-    @property
-    def targets(self) -> list[str | None]:
-        """The name of each estimate's target."""
+    def targets(self, unnamed: str | None = None) -> list[str | None]:
+        """The name of each estimate's target, or `unnamed` where the model's data has none."""
         targets = self.model.scope.paths.target[self.estimates.path]
-        names: list[str | None] = self.model.scope.rules.display[targets].tolist()
-        return names
+        names = self.model.scope.rules.display[targets]
+        names[targets == NO_TARGET] = unnamed
+        return list(names.tolist())
 
 
 def predict(model: Model, batch: Batch, up_to: Stage = Stage.NEXT) -> Predictions:

@@ -89,7 +89,7 @@ def single_replies(predictions: Predictions) -> list[Prediction | EvocpError]:
 
 def _by_row(predictions: Predictions) -> tuple[list[str], list[list[Evolution]]]:
     found = predictions.estimates
-    columns = (predictions.targets, found.cp.tolist(), found.low.tolist(), found.high.tolist())
+    columns = (predictions.targets(), found.cp.tolist(), found.low.tolist(), found.high.tolist())
     evolutions: list[Evolution] = [
         {"species": species, "cp": cp, "low": low, "high": high}
         for species, cp, low, high in zip(*columns, strict=True)

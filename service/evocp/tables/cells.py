@@ -1,6 +1,7 @@
 """Reading one cell as a value. Each reader gives NaN for a blank and raises ValueError for text."""
 
 import re
+import unicodedata
 from math import nan
 
 from evocp.game.forms import GENDERS
@@ -10,7 +11,8 @@ _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?0?\d)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d?[.,'’\s]\d{3}([.,]0+)?")
 _LEVEL = re.compile(r"\d{1,2}(?:[.,][05](?!\d))?", re.ASCII)
-_UNIT = re.compile(r"\s*(kg|m)\s*$", re.IGNORECASE)
+_LABEL = re.compile(r"^(cp|pc|hp|pv|level|lvl?)[ .]?(?=\d)|(?<=\d) ?(cp|pc|hp|pv)$")
+_UNIT = re.compile(r" ?(kg|m)$")
 _FLAGS = {
     **dict.fromkeys(["true", "yes", "y", "x", "vrai", "oui", "wahr", "ja"], 1.0),
     **dict.fromkeys(["false", "no", "n", "faux", "non", "falsch", "nein"], 0.0),
@@ -41,7 +43,7 @@ def count(cell: str) -> float:
 
 def measure(cell: str) -> float:
     """A weight or a height, with or without its unit."""
-    return number(_UNIT.sub("", cell))
+    return number(_UNIT.sub("", _plain(cell)))
 
 
 def flag(cell: str) -> float:
@@ -61,13 +63,14 @@ def gender(cell: str) -> float:
 
 def lowest_level(cell: str) -> float:
     """Of a list or a range of levels."""
-    return min(map(number, _LEVEL.findall(cell)), default=nan)
+    return min(map(number, _LEVEL.findall(_plain(cell))), default=nan)
 
 
 def highest_level(cell: str) -> float:
-    return max(map(number, _LEVEL.findall(cell)), default=nan)
+    return max(map(number, _LEVEL.findall(_plain(cell))), default=nan)
 
 
 def _plain(cell: str) -> str:
     # A leading apostrophe is how spreadsheets, and evocp's own results, mark a cell as text.
-    return cell.strip().removeprefix("'").lower()
+    text = unicodedata.normalize("NFKC", cell).strip().removeprefix("'").lower()
+    return _LABEL.sub("", text)

@@ -79,7 +79,7 @@ def _renamed(header: list[str]) -> list[str]:
 def _lines(predictions: Predictions) -> list[list[tuple[object, ...]]]:
     """For each row, at least one line of the cells from `evolution` to `error`."""
     found = predictions.estimates
-    columns = [predictions.targets, found.cp.tolist(), found.low.tolist(), found.high.tolist()]
+    columns = [predictions.targets(), found.cp.tolist(), found.low.tolist(), found.high.tolist()]
     if found.bounds is not None and found.fits is not None:
         columns += [*found.bounds.tolist(), *found.fits.tolist()]
     rest = ("",) * (len(_ESTIMATES) + 1 - len(columns))

@@ -50,7 +50,7 @@ def read_rows(
         targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
         numbers = block.numbers(only)
         given = [f"{name} {form}".strip() for name, form in zip(names, forms, strict=True)]
-        for row in (row for row, name in enumerate(names) if not name):
+        for row in (row for row, name in enumerate(names) if not name and not choices[row].forms):
             block.problems[row] = EvocpError(
                 ErrorCode.MISSING_FIELD, "species is missing.", "species"
             )

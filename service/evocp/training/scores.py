@@ -19,6 +19,7 @@ class Multiplier:
     """The baseline, which web calculators use: CP times the species' multiplier at middle IVs."""
 
     id = "multiplier"
+    quick_rows = 1024
 
     def __init__(self, rules: Rules) -> None:
         self.scope = Today(rules)

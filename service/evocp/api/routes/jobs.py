@@ -1,6 +1,6 @@
 """/v1/jobs: training."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
 from fastapi.concurrency import run_in_threadpool
@@ -17,12 +17,16 @@ from evocp.training.recipe import Recipe
 JobId = Annotated[str, Path(description="As `start_job` returned it.")]
 
 
+def _for_clients(schema: dict[str, Any]) -> None:
+    schema["examples"] = [{"algorithm": "svr", "parameters": {"C": 10}}]
+    for field in schema["properties"].values():
+        field.pop("default", None)  # Some generators make a field with a default required.
+
+
 class JobRequest(Recipe):
     """A recipe and, to train on them instead of simulated ones, observed evolutions."""
 
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"algorithm": "svr", "parameters": {"C": 10}}]}
-    )
+    model_config = ConfigDict(json_schema_extra=_for_clients)
 
     rows: Annotated[list[ObservedEvolution], Field(min_length=3, fail_fast=True)] | None = None
 

@@ -132,18 +132,16 @@ def open_inference_routes(service: Service) -> APIRouter:
     @router.post("/models/{name}/infer", response_model=InferenceResponse, responses=of_inference)
     async def v2_infer(name: Name, body: InferenceRequest) -> Response:
         """Predict. The parameter `stages` may be `all`."""
-        model, stages = (
-            service.model(name),
-            str((body.get("parameters") or {}).get("stages", "next")),
-        )
+        model, batch = service.model(name), read_tensors(body["inputs"])
+        stages = str((body.get("parameters") or {}).get("stages", "next"))
         if stages not in STAGES:
             raise EvocpError(ErrorCode.INVALID_REQUEST, "The parameter stages is 'next' or 'all'.")
 
         def work() -> Response:
-            predictions = service.predict(model, read_tensors(body["inputs"]), STAGES[stages])
+            predictions = service.predict(model, batch, STAGES[stages])
             return json_response(write_tensors(predictions, body))
 
-        return await service.run_batch(work)
+        return await service.run_batch(model, len(batch), work)
 
     @router.post(
         "/models/{name}/versions/{version}/infer",

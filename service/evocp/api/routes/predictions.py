@@ -75,7 +75,7 @@ def prediction_routes(service: Service) -> APIRouter:
             predictions = service.predict(chosen, batch_of(body["pokemon"]), STAGES[stages])
             return json_response(batch_reply(predictions))
 
-        return await service.run_batch(work)
+        return await service.run_batch(chosen, len(body["pokemon"]), work)
 
     @router.post(
         "/v1/predict/csv",

@@ -1,0 +1,32 @@
+// The leagues' caps, and how an evolution stands against one.
+
+export const LEAGUES = [
+  { key: "little", name: "Little", cap: 500 },
+  { key: "great", name: "Great", cap: 1500 },
+  { key: "ultra", name: "Ultra", cap: 2500 },
+];
+
+/** Rounding must not turn a chance into a certainty. */
+export function percent(chance) {
+  if (chance > 0 && chance < 0.01) return "<1%";
+  if (chance < 1 && chance > 0.99) return ">99%";
+  return `${Math.round(chance * 100)}%`;
+}
+
+/** `{kind, text}`, where `kind` is "fits", "maybe" or "over". */
+export function verdict({ fits, low, high }, { key, cap }) {
+  if (fits) {
+    if (fits[key] === 1) return { kind: "fits", text: "Fits" };
+    if (fits[key] === 0) return { kind: "over", text: "Over" };
+    return { kind: "maybe", text: `${percent(fits[key])} chance` };
+  }
+  // A learned model has only its 90% range, which promises nothing.
+  if (high <= cap) return { kind: "fits", text: "Likely fits" };
+  if (low > cap) return { kind: "over", text: "Likely over" };
+  return { kind: "maybe", text: "Close call" };
+}
+
+/** The widest range that the model gives. */
+export const extent = ({ bounds, low, high }) => (bounds ? [bounds.min, bounds.max] : [low, high]);
+
+export const span = (low, high) => (low === high ? `${low}` : `${low}–${high}`);

@@ -36,6 +36,10 @@ BUDDY_STEPS = 2
 # A half level lies midway between its neighbours' squares.
 MULTIPLIERS: Floats = np.sqrt(np.interp(LEVELS, LEVELS[::2], _WHOLE_LEVEL_MULTIPLIERS**2))
 
+# By a cost's hundreds, its place in COSTS; and by that place, the last step that it covers.
+_BRACKETS = COSTS.searchsorted(np.arange(0, COSTS[-1] + 1, 100))
+_LAST_STEPS = np.append(np.arange(1, len(COSTS)) * 4 - 1, TOP_STEP)
+
 
 def step_of(level: Floats) -> Ints:
     return (level * 2 - 2).astype(np.int64)
@@ -53,9 +57,9 @@ def cost_at(step: Ints) -> Ints:
 
 def steps_costing(stardust: Floats, factor: Floats) -> tuple[Ints, Ints]:
     """The first and last step at which a power-up costs `stardust`; first > last if none does."""
-    bracket = np.minimum(COSTS.searchsorted((stardust - 1.5) / factor), len(COSTS) - 1)
+    hundreds = np.fmin(np.fmax(stardust / (100 * factor) + 0.5, 0), len(_BRACKETS) - 1)
+    bracket = _BRACKETS[hundreds.astype(np.int64)]
     excess = stardust - np.rint(COSTS[bracket] * factor)
     # The game at times shows a shadow's cost one too high.
     matches = (excess == 0) | ((excess == 1) & (factor > 1))
-    last = np.where(bracket == len(COSTS) - 1, TOP_STEP, bracket * 4 + 3)
-    return bracket * 4, np.where(matches, last, -1)
+    return bracket * 4, (_LAST_STEPS[bracket] + 1) * matches - 1

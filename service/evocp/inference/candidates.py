@@ -6,6 +6,7 @@ such *cell*, a defence IV leaves a range of attack IVs.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -68,32 +69,47 @@ def _cells(rules: Rules, seen: Seen, rows: Ints) -> tuple[Ints, Ints, Ints]:
         np.minimum(seen.last[rows] + 1, _SQUARES.searchsorted(high / raw_cp(worst, 1.0))),
     )
 
-    low, high = raw_range(np.where(rules.fixed_hp[form], np.nan, seen.hp[rows]))
+    # Both CP and HP bound the stamina. CP grows with its square root.
     multiplier, stamina = MULTIPLIERS[step], base[2][at]
+    by_cp = np.array([low / raw_cp((*best[:2], 1.0), 1.0), high / raw_cp((*worst[:2], 1.0), 1.0)])
+    by_hp = np.array(raw_range(np.where(rules.fixed_hp[form], np.nan, seen.hp[rows])))
+    by_cp = (by_cp.take(at, axis=1) / _SQUARES[step]) ** 2
+    by_hp = by_hp.take(at, axis=1) / multiplier
     cell, iv = expand(
-        _whole(np.fmax(np.ceil(low[at] / multiplier), worst[2][at]) - stamina),
-        _whole(np.fmin(np.ceil(high[at] / multiplier), best[2][at] + 1) - stamina),
+        _whole(np.ceil(np.fmax(np.fmax(by_cp[0], by_hp[0]), worst[2][at])) - stamina),
+        _whole(np.ceil(np.fmin(np.fmin(by_cp[1], by_hp[1]), best[2][at] + 1)) - stamina),
     )
     return rows[at[cell]], step[cell], iv
 
 
 def _fill(rules: Rules, seen: Seen, rows: Ints, row: Ints, step: Ints, stamina: Ints) -> Candidates:
-    attack, defense, base_stamina = rules.base.take(seen.form[row], axis=1)
-    # Shaped (defence IVs, cells): the CP that one point of attack is worth.
-    worth = raw_cp((1.0, defense + _IVS[:, None], base_stamina + stamina), MULTIPLIERS[step])
-    low, high = raw_range(seen.cp[row])
-    first = np.maximum(np.ceil(low / worth) - attack, 0)
-    stop = np.minimum(np.ceil(high / worth) - attack, len(_IVS))
+    attack, _, base_stamina = rules.base.take(seen.form[row], axis=1)
+    # Shaped (2, cells, defence IVs): the attack that would give each end of the CP's raw range.
+    worth = raw_cp((1.0, 1.0, base_stamina + stamina), MULTIPLIERS[step])
+    ends = np.array(raw_range(seen.cp[row])) / worth
+    needed = ends[:, :, None] * _inverse_roots(rules).take(seen.form[row], axis=0)
+    needed -= attack[:, None]
+    first, stop = np.ceil(needed, out=needed).clip(0, len(_IVS), out=needed).reshape(2, -1)
 
-    cell, defense_iv = np.divmod(np.flatnonzero((first < stop).T), len(_IVS))
-    filled = defense_iv * len(row) + cell
-    at, attack_iv = expand(_whole(first.take(filled)), _whole(stop.take(filled)))
-    cell = cell[at]
-    row, step, ivs = row[cell], step[cell], np.array([attack_iv, defense_iv[at], stamina[cell]])
+    filled = np.flatnonzero(first < stop)
+    at, attack_iv = expand(_whole(first[filled]), _whole(stop[filled]))
+    filled = filled[at]
+    cell = filled // len(_IVS)
+    row, step, ivs = (
+        row[cell],
+        step[cell],
+        np.array([attack_iv, filled - cell * len(_IVS), stamina[cell]]),
+    )
     if seen.ivs is not None:
         keep = ~(np.abs(ivs - seen.ivs.take(row, axis=1)) > 0).any(axis=0)
         row, step, ivs = row[keep], step[keep], ivs.compress(keep, axis=1)
     return Candidates(rows, row, step, ivs)
+
+
+@lru_cache(maxsize=4)
+def _inverse_roots(rules: Rules) -> Floats:
+    """1 / sqrt(defence), shaped (forms, defence IVs)."""
+    return 1 / np.sqrt(rules.base[1][:, None] + _IVS)
 
 
 def _whole(values: Floats) -> Ints:

@@ -24,6 +24,7 @@ from evocp.inference.problems import Problems
 
 # Suggestions cost more than predictions, and nobody reads the hundredth.
 _SUGGESTIONS_PER_BATCH = 50
+_PRICED = ("lucky", "shadow", "purified")
 
 
 @dataclass(frozen=True)
@@ -118,8 +119,9 @@ def _narrow_by_stardust(
 ) -> tuple[Ints, Ints]:
     stardust = batch.numbers["stardust"]
     known = ~np.isnan(stardust)
-    factor = cost_factor(*(batch.column(flag, 0) for flag in ("lucky", "shadow", "purified")))
-    boost = batch.column("best_buddy", 0).astype(np.int64) * BUDDY_STEPS
+    factor = np.ones(len(batch))
+    if not batch.numbers.keys().isdisjoint(_PRICED):
+        factor = cost_factor(*(batch.column(flag, 0) for flag in _PRICED))
     low, high = steps_costing(stardust, factor)
 
     def no_such_cost(row: int) -> str:
@@ -128,7 +130,9 @@ def _narrow_by_stardust(
         return f"No power-up costs {stardust[row]:.10g} stardust, only {costs}.{hint}"
 
     problems.flag(known & (high < 0), "stardust", no_such_cost)
-    low, high = low + boost, np.minimum(high + boost, TOP_STEP)
+    if "best_buddy" in batch.numbers:
+        boost = (batch.numbers["best_buddy"] > 0) * BUDDY_STEPS
+        low, high = low + boost, np.minimum(high + boost, TOP_STEP)
     problems.flag(
         known & ((low > last) | (high < first)),
         "stardust",
@@ -137,8 +141,7 @@ def _narrow_by_stardust(
             f"{LEVELS[high[row]]:g}, not {LEVELS[first[row]]:g}."
         ),
     )
-    known &= problems.ok
-    return np.maximum(first, low * known), np.where(known, np.minimum(last, high), last)
+    return np.maximum(first, low * known), np.minimum(last, np.where(known, high, TOP_STEP))
 
 
 def _ivs(batch: Batch, problems: Problems) -> Floats | None:

@@ -70,7 +70,8 @@ class Formula:
             is_open = leads_by_iv(best_iv[pair], found.ivs.take(at, axis=1))
             pair, at = pair[is_open], at[is_open]
         step, ivs = found.step[at], found.ivs.take(at, axis=1)
-        stats = rules.base.take(rules.paths.target[path], axis=1).take(pair, axis=1) + ivs
+        stats = rules.base.take(rules.paths.target[path], axis=1).take(pair, axis=1)
+        stats += ivs
         weight = WEIGHTS.take((ivs.min(axis=0) >= HIGH_IV) * len(MULTIPLIERS) + step)
         return pair, raw_cp(stats, MULTIPLIERS[step]), weight
 

@@ -65,8 +65,11 @@ def gam(weights: Arrays) -> Kernel:
 
 def tree(weights: Arrays) -> Kernel:
     """`children` is shaped (nodes, 2), and a leaf is both its own children."""
-    feature, threshold, value = weights["feature"], weights["threshold"], weights["value"]
-    children, depth = weights["children"].ravel(), min(int(weights["depth"]), len(value))
+    # Nodes are numbered in twos, so that a node plus its test's outcome indexes `children`.
+    feature, threshold, value = (
+        weights[name].repeat(2) for name in ("feature", "threshold", "value")
+    )
+    children, depth = 2 * weights["children"].ravel(), min(int(weights["depth"]), len(value))
 
     def evaluate(features: Floats) -> Floats:
         # scikit-learn compares in float32.
@@ -74,7 +77,8 @@ def tree(weights: Arrays) -> Kernel:
         rows, origins = np.arange(len(features)), feature * len(features)
         node = np.zeros(len(features), dtype=np.int64)
         for _ in range(depth):
-            node = children[2 * node + (flat[origins[node] + rows] > threshold[node])]
+            node += flat[origins[node] + rows] > threshold[node]
+            node = children[node]
         output: Floats = value[node]
         return output
 

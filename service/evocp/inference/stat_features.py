@@ -26,8 +26,11 @@ _LEARNER_DOUBT = 0.03  # What a learner gets wrong even where the readings leave
 _FAR = 2.5  # Readings that contradict each other pull no further than this many units.
 
 # For each step, the steps around it among which the true one is sought, shaped (window, steps).
-_WINDOWS = np.arange(TOP_STEP + 1) + np.arange(-7, 7)[:, None]
-_WINDOW_LEVELS = _LOG_MULTIPLIERS.take(_WINDOWS, mode="clip")
+_WINDOWS = np.arange(TOP_STEP + 1) + np.arange(-6, 6)[:, None]
+
+# Looking a step up on a fine grid is several times quicker than searching for it.
+_GRID_SPACING = 2e-4
+_GRID = _LOG_MULTIPLIERS.searchsorted(np.arange(_LOG_MULTIPLIERS[0], -0.1, _GRID_SPACING))
 
 
 class StatFeatures(Today):
@@ -45,8 +48,9 @@ class StatFeatures(Today):
         super().__init__(rules)
         self.columns = ["pull", "hp_pull", "doubt", "high_iv_pull", "reward_pull", "level"]
         self._arrays = {name: arrays[name] for name in ("step_chance", "high_iv_chance")}
-        self._window_chance = arrays["step_chance"].take(_WINDOWS, mode="clip")
-        self._window_high_iv = arrays["high_iv_chance"].take(_WINDOWS, mode="clip")
+        by_step = np.array([_LOG_MULTIPLIERS, arrays["step_chance"], arrays["high_iv_chance"]])
+        self._windows = by_step.take(_WINDOWS, axis=1, mode="clip")
+        self._windows[1] *= (_WINDOWS >= 0) & (_WINDOWS <= TOP_STEP)
         self._constants = _path_constants(rules)
 
     def arrays(self) -> Arrays:
@@ -67,14 +71,12 @@ class StatFeatures(Today):
         hp_read, hp_noise = np.where(has_hp, hp_read, 0), np.where(has_hp, hp_noise, _UNKNOWN)
 
         # The steps at which some IVs could give each reading, as near as the request allows.
-        lowest = np.where(values > LOWEST, bottom - strongest, -np.inf) / _POWERS
-        highest = (top - weakest) / _POWERS
+        lowest = np.fmax(*(np.where(values > LOWEST, bottom - strongest, -np.inf) / _POWERS))
+        highest = np.fmin(*((top - weakest) / _POWERS))
         first, last = seen.first[row], seen.last[row]
         span = last - first
-        first = np.minimum(np.maximum(_LOG_MULTIPLIERS.searchsorted(np.fmax(*lowest)), first), last)
-        last = np.maximum(
-            np.minimum(_LOG_MULTIPLIERS.searchsorted(np.fmin(*highest)) - 1, last), first
-        )
+        first = np.minimum(np.maximum(_step_from(lowest), first), last)
+        last = np.maximum(np.minimum(_step_from(highest + _GRID_SPACING) - 1, last), first)
 
         # The two readings' precision matrix.
         cp_var, hp_var = cp_var + cp_noise, hp_var + hp_noise
@@ -111,20 +113,26 @@ class StatFeatures(Today):
 
         Each allowed level near the `suggested` one counts by how near and how common it is.
         """
-        suggested = np.minimum(
-            np.maximum(suggested, _LOG_MULTIPLIERS[first]), _LOG_MULTIPLIERS[last]
-        )
-        centre = _LOG_MULTIPLIERS.searchsorted(suggested)
-        steps = _WINDOWS.take(centre, axis=1)
-        gap = _WINDOW_LEVELS.take(centre, axis=1) - suggested
+        lowest, highest = _LOG_MULTIPLIERS[first], _LOG_MULTIPLIERS[last]
+        suggested = np.minimum(np.maximum(suggested, lowest), highest)
+        centre = _step_from(suggested)
+        gap, weight, high_iv = self._windows.take(centre, axis=2)
+        weight *= (gap >= lowest) & (gap <= highest)
+        gap -= suggested
         squared = gap * gap
-        weight = np.exp(np.maximum(squared * (-0.5 * sharpness), -200))
-        weight *= self._window_chance.take(centre, axis=1)
-        weight *= (steps >= first) & (steps <= last)
-        weight /= weight.sum(axis=0)
-        mean = (weight * gap).sum(axis=0)
-        reward = (weight * self._window_high_iv.take(centre, axis=1)).sum(axis=0)
-        return suggested + mean, (weight * squared).sum(axis=0) - mean * mean, reward
+        nearness = np.maximum(squared * (-0.5 * sharpness), -200)
+        weight *= np.exp(nearness, out=nearness)
+        total = weight.sum(axis=0)
+        mean, square, reward = (
+            np.einsum("wn,wn->n", weight, x) / total for x in (gap, squared, high_iv)
+        )
+        return suggested + mean, square - mean * mean, reward
+
+
+def _step_from(level: Floats) -> Ints:
+    """The first step at or above each log multiplier, to within the grid's spacing."""
+    at = np.minimum(np.maximum((level - _LOG_MULTIPLIERS[0]) / _GRID_SPACING, 0), len(_GRID) - 1)
+    return _GRID[at.astype(np.int64)]
 
 
 def _path_constants(rules: Rules) -> Floats:

@@ -122,7 +122,7 @@ def promotion(rounds: int, seconds: int) -> None:
         for version in versions * 3:
             store.promote("promoted", version, workload.RULES)
             started = stale = time.perf_counter()
-            while time.perf_counter() - started < 2.5:
+            while time.perf_counter() - started < 2.2:  # Out of step with the workers' own clocks.
                 if (
                     client.post("/v1/predict?model=promoted", json=pokemon).json()["model"]
                     != f"promoted:{version}"

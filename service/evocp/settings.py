@@ -25,7 +25,7 @@ class Settings(BaseSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     access_log: bool = True
 
-    max_file_bytes: int = Field(default=64 * 2**20, ge=1)
+    max_upload_bytes: int = Field(default=32 * 2**20, ge=1)
     job_queue: int = Field(default=8, ge=1)
     job_seconds: float = Field(default=600, gt=0)
 

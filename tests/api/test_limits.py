@@ -42,7 +42,7 @@ def test_a_200_mb_body_is_refused_without_being_kept(server, growth, path, chunk
     response = server.client.post(path, content=(MEGABYTE for _ in range(200)), headers=headers)
     assert response.status_code == 413
     assert "limit" in response.text
-    assert growth() < (80 if chunked and "csv" in path else 16)
+    assert growth() < (48 if chunked and "csv" in path else 16)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_the_costliest_valid_batch_fits_in_bounded_memory(server, growth):
 
 
 def test_the_file_limit_is_a_setting(starters, tmp_path):
-    with serving(tmp_path, store=starters, max_file_bytes=22) as small:
+    with serving(tmp_path, store=starters, max_upload_bytes=22) as small:
         assert small.client.post("/v1/predict/csv", content="species,cp\nPidgey,366\n").is_success
         assert_problem(
             small.client.post("/v1/predict/csv", content="x" * 23), 413, "too_large", "22 bytes"

@@ -34,7 +34,7 @@ def test_it_answers_for_its_own_species_by_its_own_data(fit, tmp_path):
     assert (pidgey["species"], pidgey["cp"]) == ("Pidgeotto", pytest.approx(10_000, rel=0.02))
     (eevee,) = model.predict("Eevee", 150)["evolutions"]
     assert (eevee["species"], eevee["cp"]) == (None, pytest.approx(450, abs=3))
-    assert Store(tmp_path).artifact("own").manifest().data.game.startswith("not today's game")
+    assert Store(tmp_path).artifact("own").manifest().data.game.startswith("another edition")
 
     with pytest.raises(EvocpError, match=r"no Weedle\. It knows Eevee and Pidgey"):
         model.predict("Weedle", 100)

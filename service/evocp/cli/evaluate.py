@@ -27,7 +27,7 @@ def evaluate(
 
     settings, registry = open_store(store)
     if data:
-        trial = file_trial(registry.rules, open_sheet(data, encoding, settings))
+        trial = file_trial(registry.rules, open_sheet(data, encoding))
     else:
         trial = simulated_trial(registry.rules, seed)
     if models:

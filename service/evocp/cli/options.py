@@ -25,7 +25,7 @@ def open_store(store: Path | None) -> tuple["Settings", "Registry"]:
     return settings, open_registry(settings)
 
 
-def open_sheet(path: Path, encoding: str | None, settings: "Settings") -> "Sheet":
+def open_sheet(path: Path, encoding: str | None) -> "Sheet":
     from evocp.tables.sheet import read_file, read_sheet
 
-    return read_sheet(read_file(path, settings.max_file_bytes), encoding)
+    return read_sheet(read_file(path), encoding)

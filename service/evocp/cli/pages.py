@@ -43,8 +43,8 @@ def study(
     from evocp.training.study.sample import read_sample
     from evocp.training.study.summary import summarise
 
-    settings, registry = open_store(None)
-    sample = read_sample(registry.rules, open_sheet(data, encoding, settings) if data else None)
+    _, registry = open_store(None)
+    sample = read_sample(registry.rules, open_sheet(data, encoding) if data else None)
     say_some(sample.notes)
     results = run_study(sample)
     tables = summarise(results)

@@ -138,7 +138,6 @@ def _predict_file(
     from evocp.tables.results import SUMMARY_HEADERS, Summary, predict_sheet
     from evocp.tables.sheet import read_file
 
-    settings, registry = open_store(store)
     if url:
         from evocp.cli.remote import call
 
@@ -148,12 +147,13 @@ def _predict_file(
             "/v1/predict/csv",
             params={"model": model or ""},
             headers={"Content-Type": f"text/csv; charset={encoding}" if encoding else "text/csv"},
-            content=read_file(file, settings.max_file_bytes),
+            content=read_file(file),
         )
         counts = {count: int(response.headers[name]) for count, name in SUMMARY_HEADERS.items()}
         return [response.content], Summary(**counts)
 
-    sheet, summary = open_sheet(file, encoding, settings), Summary()
+    settings, registry = open_store(store)
+    sheet, summary = open_sheet(file, encoding), Summary()
     return list(predict_sheet(use_model(registry, settings, model), sheet, summary)), summary
 
 

@@ -45,10 +45,10 @@ def train(
         simulated_rows=simulated_rows,
     )
     recipe.check(observed=data is not None)
-    settings, registry = open_store(store)
+    _, registry = open_store(store)
     observations = None
     if data:
-        sheet = open_sheet(data, encoding, settings)
+        sheet = open_sheet(data, encoding)
         observations = read_observations(registry.rules, sheet, recipe.features)
         say_some(observations.omissions)
 

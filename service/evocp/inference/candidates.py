@@ -109,7 +109,8 @@ def _fill(rules: Rules, seen: Seen, rows: Ints, row: Ints, step: Ints, stamina: 
 @lru_cache(maxsize=4)
 def _inverse_roots(rules: Rules) -> Floats:
     """1 / sqrt(defence), shaped (forms, defence IVs)."""
-    return 1 / np.sqrt(rules.base[1][:, None] + _IVS)
+    roots: Floats = np.sqrt(rules.base[1][:, None] + _IVS)
+    return 1 / roots
 
 
 def _whole(values: Floats) -> Ints:

@@ -132,7 +132,8 @@ class StatFeatures(Today):
 def _step_from(level: Floats) -> Ints:
     """The first step at or above each log multiplier, to within the grid's spacing."""
     at = np.minimum(np.maximum((level - _LOG_MULTIPLIERS[0]) / _GRID_SPACING, 0), len(_GRID) - 1)
-    return _GRID[at.astype(np.int64)]
+    steps: Ints = _GRID[at.astype(np.int64)]
+    return steps
 
 
 def _path_constants(rules: Rules) -> Floats:

@@ -12,6 +12,7 @@ import charset_normalizer
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.tables.columns import Columns, find_columns
 
+MAX_BYTES = 128 * 2**20
 MAX_ROWS = 250_000
 MAX_COLUMNS = 1_000
 MAX_LINE = 100_000
@@ -30,11 +31,11 @@ class Sheet:
     """The rows that are not empty, some at a time. None is shorter than the header."""
 
 
-def read_file(path: Path, limit: int) -> bytes:
+def read_file(path: Path) -> bytes:
     with path.open("rb") as file:
-        content = file.read(limit + 1)
-    if len(content) > limit:
-        detail = f"{path.name} is over the limit of {limit:,} bytes (EVOCP_MAX_FILE_BYTES)."
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        detail = f"{path.name} is over the limit of {MAX_BYTES:,} bytes."
         raise EvocpError(ErrorCode.TOO_LARGE, detail)
     return content
 

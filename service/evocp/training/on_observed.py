@@ -151,4 +151,6 @@ def _edition(rules: Rules, examples: Examples) -> str:
     agreeing = len(np.unique(found.row[(found.bounds[0] <= actual) & (actual <= found.bounds[1])]))
     if agreeing >= 0.95 * len(sample):
         return rules.edition
-    return f"not today's game, whose rules allow {agreeing / len(sample):.0%} of the rows"
+    return (
+        f"another edition of the game ({agreeing / len(sample):.0%} of the rows fit today's rules)"
+    )

@@ -87,7 +87,7 @@ def prediction_routes(service: Service) -> APIRouter:
         """Predict a whole box. The Content-Type's `charset` names an unusual encoding."""
         chosen, summary, header = service.model(model), Summary(), Message()
         header["content-type"] = request.headers.get("content-type", "")
-        content = await read_body(request, service.settings.max_file_bytes)
+        content = await read_body(request, service.settings.max_upload_bytes)
 
         # Finished before the reply starts, so that a fault in the last line is still a 4xx.
         pieces = await service.run_file(

@@ -78,7 +78,7 @@ def test_a_job_on_observed_rows_stores_a_model_that_is_then_served(admin_server)
     recipe = {
         "algorithm": "gam",
         "name": "mine",
-        "rows": [*rows, {"species": "Pidgy", "cp": 1, "cp_new": 2}],
+        "rows": [*rows, {"species": "Pidgey", "cp": 1, "cp_new": None}],
     }
     job = job_when(admin_server, start(admin_server, recipe), ended)
     assert (job["status"], job["model"], job["progress"]) == ("succeeded", "mine:1", 1)

@@ -106,6 +106,14 @@ def test_evaluate_hides_a_boxs_ivs(starters, data):
     assert errors[0][-1] == errors[2][-1] == pytest.approx(15.5, abs=0.3)
 
 
+def test_evaluate_refuses_a_file_with_no_usable_row(starters, tmp_path):
+    (tmp_path / "own.csv").write_text("species,cp,cp_new\nPidgy,333,633\n")
+    assert (
+        "Pidgy"
+        in evocp("evaluate", "--data", "own.csv", cwd=tmp_path, store=starters, status=1).stderr
+    )
+
+
 def test_evaluate_never_scores_a_model_on_its_own_training_rows(store, data):
     file = data / "evolutions/openintro-2016.csv"
     memorise = ("--set", "min_samples_split=2", "--set", "max_depth=none")

@@ -132,6 +132,12 @@ def test_bounds_cover_both_values_of_an_evolved_cp_on_the_edge(rules):
     assert got["bounds"]["max"] - got["bounds"]["min"] == 1
 
 
+def test_a_status_in_the_name_counts_as_its_flag():
+    named = formula.predict("Shadow Pidgey", 366, stardust=3000)
+    assert named == formula.predict("Pidgey", 366, stardust=3000, shadow=True)
+    assert named != formula.predict("Pidgey", 366, stardust=3000)
+
+
 def test_shedinjas_hp_is_always_ten(rules):
     cp = reference.cp(form_named(rules, "Shedinja"), 27, (15, 15, 15))
     assert targets("Shedinja", cp, hp=10, level=27, ivs=named_ivs((15, 15, 15))) == []

@@ -103,7 +103,7 @@ def test_a_writer_killed_at_any_step_leaves_only_whole_versions(store, rules, na
     assert not (store / ".scratch").exists()
 
 
-@pytest.mark.parametrize("failing", range(4))
+@pytest.mark.parametrize("failing", range(3))
 def test_a_full_disk_stores_nothing_and_loses_nothing(store, monkeypatch, failing):
     calls, fsync = iter(range(99)), os.fsync
 
@@ -183,6 +183,14 @@ def test_damage_takes_out_only_its_own_version(store, tmp_path):
     )
     evocp("models", "promote", "gam:1", store=store)
     assert library.load("gam", store=store).id == "gam:1"
+
+
+def test_a_damaged_pointer_is_reported_and_brings_no_number_back(store, rules):
+    Store(store).delete("svr", add_version(store))
+    (store / "svr/state.json").write_text("")
+    assert "state.json" in evocp("models", "verify", "svr", store=store, status=1).stdout
+    Store(store).promote("svr", 1, rules)
+    assert add_version(store) == 3
 
 
 def test_a_damaged_live_version_gives_way_to_the_one_live_before_it(store, rules, caplog):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from itertools import product
 
 import pytest
 from hypothesis import given, settings
@@ -13,6 +14,7 @@ from evocp.tables.results import RESULT_COLUMNS, Summary, predict_sheet
 from evocp.tables.sheet import read_sheet
 from tests.support import reference
 from tests.support.commands import evocp
+from tests.support.http import assert_problem
 from tests.support.reference import form_named, read_csv
 
 CLEAN = [
@@ -171,6 +173,46 @@ def test_numbers_may_be_labelled_or_full_width(predicted):
         assert answers(predicted(f"species,cp,hp,level\nPidgey,{cells}\n")) == clean
 
 
+def test_short_utf8_sheets_are_never_taken_for_windows_1252(predicted):
+    for name, cp in product(
+        ["Nidoran♂", "Nidoran♀", "Évoli", "Farfetch’d", "皮卡丘", "Flabébé"], range(100, 140)
+    ):
+        assert predicted(f"species,cp\n{name},{cp}\n")[0]["species"] == name
+
+
+def test_a_stray_quote_costs_no_row_its_answer(predicted):
+    notes = ['"Bob" jr', "plain", '"open', "plain", '"two\nlines"', 'a 6" tail']
+    lines = predicted("species,cp,note\n" + "".join(f"Magikarp,100,{note}\n" for note in notes))
+    assert [line["note"] for line in lines] == [
+        "Bob jr",
+        "plain",
+        '"open',
+        "plain",
+        "two\nlines",
+        'a 6" tail',
+    ]
+    assert {line["evolution"] for line in lines} == {"Gyarados"}
+
+
+def test_a_level_may_be_a_range_and_a_name_may_stand_beside_its_dex_number(predicted):
+    clean = predicted("species,cp,level,level max\nAlolan Vulpix,430,20,21.5\n")
+    assert answers(predicted("Pokemon,Name,CP,Level\n37,Alolan Vulpix,430,20-21.5\n")) == answers(
+        clean
+    )
+    assert clean[0]["evolution"] == "Alolan Ninetales"
+
+
+def test_a_result_past_its_limit_is_refused(predicted, monkeypatch):
+    monkeypatch.setattr("evocp.tables.results.MAX_RESULT_BYTES", 10_000)
+    with pytest.raises(EvocpError, match="Split the file"):
+        predicted("species,cp" + "," * 900 + "\n" + "Eevee,500\n" * 2)
+
+
+def test_a_form_upload_is_told_to_send_the_file_itself(server):
+    response = server.client.post("/v1/predict/csv", files={"file": b"species,cp\nPidgey,366\n"})
+    assert_problem(response, 422, "invalid_file", "not a form")
+
+
 def test_thousands_separators_are_read_where_there_are_no_fractions(predicted):
     clean = answers(predicted("species;cp;stardust\nRhyhorn;1467;6000\n"))
     for mark in ",.' \u202f":
@@ -196,6 +238,14 @@ def test_thousands_separators_are_read_where_there_are_no_fractions(predicted):
         ("Basculin", "White-Striped", 550, "Basculin (White Striped)", "Basculegion (Female)"),
         ("Oinkologne", "", 916, "Oinkologne (Female)", ""),
         ("Nidoran?", "", 29, "Nidoran♀", "Nidorina"),
+        ("Lucky Pidgey", "", 16, "Pidgey", "Pidgeotto"),
+        ("H. Growlithe", "", 58, "Hisuian Growlithe", "Hisuian Arcanine"),
+        ("Wooper", "Paldaen", 194, "Paldean Wooper", "Clodsire"),
+        ("ヤドン", "ガラルのすがた", 79, "Galarian Slowpoke", "Galarian Slowbro"),
+        ("Meowth", "Neue Art", 52, "Galarian Meowth", "Perrserker"),
+        ("Tauros", "Flamboyante", 128, "Paldean Tauros (Blaze)", ""),
+        ("Obstagoon", "Galarian", 862, "Obstagoon", ""),
+        ("Nidoran", "", "", "Nidoran♀", "Nidorina"),
         ("", "", 16, "Pidgey", "Pidgeotto"),
         ("Sparky", "", 16, "Pidgey", "Pidgeotto"),
     ],
@@ -236,6 +286,7 @@ def test_without_a_level_the_dust_counts_at_the_rows_own_price(predicted):
     plain = answers(predicted("species,cp,hp,stardust\nPidgey,352,77,2500\n"))
     assert plain != answers(predicted("species,cp,hp\nPidgey,352,77\n"))
     assert answers(predicted(GENIE + "Pidgey,,16,,352,77,,,,,,1,3000,\n")) == plain
+    assert answers(predicted("name,cp,hp,dust\nLucky Pidgey,352,77,1250\n")) == plain
     assert answers(predicted("name,cp,hp,dust cost\nPidgey Purified,352,77,2250\n")) == plain
 
 
@@ -255,7 +306,6 @@ def test_another_encoding_can_be_named(server, tmp_path):
         (b"", None, "It is empty"),
         (b"name,level\nPidgey,20\n", None, "no header with a species and a cp column"),
         (b"species,cp,CP\nPidgey,1,2\n", None, "more than one 'cp' column"),
-        (b'species,cp\n"Pidgey,366\nEevee,500\n', None, "Is a quote left open?"),
         (b"PK\x03\x04\x81\x8d\x00\xd8\x00\xd8\x90", None, "Save it as CSV"),
         (b"species,cp\n", "klingon", "klingon"),
         (b"species,cp\n\xff", "utf-8", "cannot be read as 'utf-8'"),
@@ -281,10 +331,10 @@ def test_a_file_past_a_limit_is_refused(predicted, piece, times, limit):
 
 
 def test_a_fault_late_in_a_file_leaves_the_old_result_alone(tmp_path):
-    (tmp_path / "box.csv").write_text("species,cp\n" + "Mewtwo,2369\n" * 5000 + '"Pidgey,366\n')
+    (tmp_path / "box.csv").write_text("species,cp\n" + "Mewtwo,2369\n" * 5000 + "," * 2000)
     (tmp_path / "out.csv").write_text("old")
     assert (
-        "Line 5002"
+        "columns"
         in evocp("predict", "--file", "box.csv", "--out", "out.csv", cwd=tmp_path, status=1).stderr
     )
     assert (tmp_path / "out.csv").read_text() == "old"

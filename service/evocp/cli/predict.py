@@ -154,7 +154,7 @@ def _predict_file(
 
     settings, registry = open_store(store)
     sheet, summary = open_sheet(file, encoding), Summary()
-    return list(predict_sheet(use_model(registry, settings, model), sheet, summary)), summary
+    return predict_sheet(use_model(registry, settings, model), sheet, summary), summary
 
 
 def _write_result(pieces: list[bytes], summary: "Summary", out: Path | None, as_json: bool) -> None:
@@ -162,14 +162,11 @@ def _write_result(pieces: list[bytes], summary: "Summary", out: Path | None, as_
 
     if out:
         write_whole(out, pieces)
-    if as_json:
-        text = "" if out else b"".join(pieces).decode("utf-8-sig")
-        print_json(
-            {
-                "summary": asdict(summary),
-                "lines": list(csv.DictReader(io.StringIO(text, newline=""))),
-            }
-        )
+    if as_json and out:
+        print_json({"summary": asdict(summary)})
+    elif as_json:
+        text = io.StringIO(b"".join(pieces).decode("utf-8-sig"), newline="")
+        print_json({"summary": asdict(summary), "lines": list(csv.DictReader(text))})
     elif not out:
         sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()

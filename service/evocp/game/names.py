@@ -1,14 +1,24 @@
 """Finding the form that a name means."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.tables import Tables
-from evocp.game.words import REGIONS, form_words, key, words
+from evocp.game.words import REGIONS, STATUSES, form_words, key, words
 
 MAX_NAME_LENGTH = 100
 _GENDER_SIGNS = {"♀": "female", "♂": "male"}
+
+
+class Parts(NamedTuple):
+    """A name, taken apart."""
+
+    species: tuple[int, ...]
+    """Dex numbers: none if it is unknown, and two for Nidoran."""
+    form: tuple[str, ...]
+    statuses: frozenset[str]
 
 
 class Names:
@@ -20,6 +30,7 @@ class Names:
         self.by_dex: dict[int, list[int]] = {}
         for at, form in enumerate(tables.forms):
             self.by_dex.setdefault(form.dex, []).append(at)
+        self._splits = lru_cache(maxsize=4096)(self._split)
         self._matches = lru_cache(maxsize=8192)(self._match)
 
     def find(self, name: str, *, suggest: bool = True) -> int:
@@ -37,23 +48,40 @@ class Names:
             detail += f" Did you mean {listing(similar)}?"
         raise EvocpError(ErrorCode.UNKNOWN_SPECIES, detail, "species")
 
-    def listed(self, forms: tuple[int, ...] | list[int]) -> str:
+    def listed(self, forms: Sequence[int]) -> str:
         return listing(self._tables.forms[form].name for form in forms)
 
-    def split(self, name: str) -> tuple[list[int], list[str]]:
-        """The dex numbers that the longest run of `name`'s words spells, and its form's words."""
-        given = words(name[:MAX_NAME_LENGTH])[:12]
-        for length in range(len(given), 0, -1):
-            for start in range(len(given) - length + 1):
-                spelt = "".join(given[start : start + length])
-                if spelt in self._species:
-                    return self._species[spelt], form_words(given[:start] + given[start + length :])
-        number = given[0].lstrip("0") if given and not name.lstrip().startswith("-") else ""
-        if number.isdecimal() and int(number) in self.by_dex:
-            return [int(number)], form_words(given[1:])
-        return [], []
+    def split(self, name: str) -> Parts:
+        return self._splits(name[:MAX_NAME_LENGTH])
 
-    def labelled(self, dex: int, wanted: list[str]) -> list[int]:
+    def vocabulary(self, dex: int) -> set[str]:
+        """The words that the labels of a species' forms are made of."""
+        return {word for form in self.by_dex[dex] for label in self.labels(form) for word in label}
+
+    def _split(self, name: str) -> Parts:
+        """The reading that leaves the fewest words unexplained: "Lucky" spells Chansey too."""
+        given = words(name)[:12]
+        readings = [
+            self._parts(self._species[spelt], given[:start] + given[start + length :])
+            for length in range(len(given), 0, -1)
+            for start in range(len(given) - length + 1)
+            if (spelt := "".join(given[start : start + length])) in self._species
+        ]
+        number = given[0] if given and not name.lstrip().startswith("-") else ""
+        if number.isdecimal() and int(number) in self.by_dex:
+            readings.append(self._parts([int(number)], given[1:]))
+
+        def unexplained(parts: Parts) -> int:
+            return len(parts.form and set(parts.form) - self.vocabulary(parts.species[0]))
+
+        return min(readings, key=unexplained, default=Parts((), (), frozenset()))
+
+    def _parts(self, species: list[int], rest: list[str]) -> Parts:
+        is_form = "rider" in rest  # Calyrex's Shadow Rider is no shadow Pokémon.
+        statuses = {STATUSES[word] for word in rest if word in STATUSES and not is_form}
+        return Parts(tuple(species), tuple(form_words(rest)), frozenset(statuses))
+
+    def labelled(self, dex: int, wanted: Sequence[str]) -> list[int]:
         """The species' forms that have `wanted` as a label or, failing that, within one."""
         forms = self.by_dex[dex]
         if not wanted:
@@ -65,7 +93,7 @@ class Names:
             if set(label) == set(wanted) or "".join(label) == "".join(wanted)
         ]
         partial = [form for form, label in labels if set(wanted) < set(label)]
-        plain = forms[:1] if wanted == ["normal"] else []
+        plain = forms[:1] if list(wanted) == ["normal"] else []
         return list(dict.fromkeys(exact[:1] or partial or plain))
 
     def labels(self, form: int) -> list[list[str]]:
@@ -99,13 +127,13 @@ class Names:
             yield from ((form, spelling) for form in matched)
 
     def _match(self, name: str) -> tuple[int, ...]:
-        species, wanted = self.split(name)
+        species, wanted, _ = self.split(name)
         return tuple(form for dex in species for form in self.labelled(dex, wanted))
 
     def _similar(self, name: str) -> list[str]:
         from rapidfuzz import fuzz, process  # Loaded late: most runs misspell nothing.
 
-        if species := self.split(name)[0]:  # A known species, in an unknown form.
+        if species := self.split(name).species:  # A known species, in an unknown form.
             return [self._tables.forms[at].name for dex in species for at in self.by_dex[dex][:8]]
         close = process.extract(key(name), self._keys, scorer=fuzz.ratio, score_cutoff=70, limit=3)
         return [self._spellings[folded][0] for folded, score, _ in close if score > close[0][1] - 5]

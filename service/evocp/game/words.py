@@ -14,36 +14,44 @@ _FOLDED = dict.fromkeys(range(0x300, 0x370)) | {
 _WORD = re.compile(r"[^\W_]+")
 
 # Other spellings of the words in forms' labels, with the French of those that decide an evolution.
-_SYNONYMS = {
-    **{adjective.lower(): region for region, adjective in REGIONS.items()},
-    "f": "female",
-    "femelle": "female",
-    "m": "male",
-    "10": "ten",
-    "50": "fifty",
-    "100": "complete",
-    "armor": "armored",
-    "armoured": "armored",
-    "defence": "defense",
-    "medium": "average",
-    "jumbo": "super",
-    "xl": "super",
-    "normale": "normal",
-    "mini": "small",
-    "maxi": "large",
-    "plante": "plant",
-    "sable": "sandy",
-    "dechet": "trash",
-    "crepusculaire": "dusk",
-    "tempo": "dusk",
-    "primo": "primal",
+_SPELLINGS = {
+    "alola": "alolan アローラ アローラのすがた 阿羅拉 阿罗拉 알로라",
+    "galar": "galarian ガラル ガラルのすがた 伽勒爾 伽勒尔 가라르",
+    "hisui": "hisuian ヒスイ ヒスイのすがた 洗翠 히스이",
+    "paldea": "paldean パルデア パルデアのすがた 帕底亞 帕底亚 팔데아",
+    "female": "f femelle",
+    "male": "m",
+    "normal": "normale",
+    "primal": "primo",
+    "armored": "armor armoured",
+    "defense": "defence",
+    "ten": "10",
+    "fifty": "50",
+    "complete": "100",
+    "small": "mini",
+    "average": "medium",
+    "large": "maxi",
+    "super": "jumbo xl",
+    "plant": "plante",
+    "sandy": "sable",
+    "trash": "dechet",
+    "dusk": "crepusculaire tempo",
+}
+_SYNONYMS = {other: word for word, others in _SPELLINGS.items() for other in others.split()}
+
+STATUSES = {
+    "lucky": "lucky",
+    "shadow": "shadow",
+    "obscur": "shadow",
+    "purified": "purified",
+    "purifie": "purified",
 }
 
 # Words that come with a name and never tell one form from another.
 _FILLERS = frozenset(
     """form forme size taille cloak cape mode style breed percent flower pattern drive
-    standard of d de shadow obscur purified purifie lucky shiny dynamax gigantamax""".split()  # noqa: SIM905
-)
+    standard of d de shiny dynamax gigantamax""".split()  # noqa: SIM905
+).union(STATUSES)
 
 
 def words(text: str) -> list[str]:

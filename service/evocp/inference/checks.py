@@ -43,11 +43,12 @@ class Seen:
     """Shaped (3, rows), with NaN where unknown; None if no row has any."""
 
 
-def find_forms(rules: Rules, batch: Batch, problems: Problems) -> Ints:
-    """Each row's form, or 0 for a row whose name fails."""
+def find_forms(rules: Rules, batch: Batch, problems: Problems) -> tuple[Ints, bool]:
+    """Each row's form, or 0 if its name fails; and whether every name was exactly a form's."""
     forms = np.fromiter(map(rules.names.index.get, batch.species, repeat(-1)), np.int64, len(batch))
     unknown: dict[str, EvocpError] = {}
-    for row in (forms < 0).nonzero()[0].tolist():
+    inexact = (forms < 0).nonzero()[0].tolist()
+    for row in inexact:
         name, forms[row] = batch.species[row], 0
         if name not in unknown and problems.ok[row]:
             try:
@@ -59,7 +60,7 @@ def find_forms(rules: Rules, batch: Batch, problems: Problems) -> Ints:
     if "gender" in batch.numbers:
         female = batch.numbers["gender"] == GENDERS["female"]
         forms = np.where(female, rules.female_form[forms], forms)
-    return forms
+    return forms, not inexact
 
 
 def check_today(rules: Rules, batch: Batch, form: Ints, problems: Problems) -> Seen:

@@ -10,6 +10,7 @@ from evocp.inference.batch import Batch
 from evocp.inference.checks import Seen, find_forms
 from evocp.inference.model import Estimates, Model, Scope
 from evocp.inference.problems import Problems
+from evocp.inference.status import with_named_status
 from evocp.inference.targets import choose_paths
 
 
@@ -41,5 +42,6 @@ def prepare(
 ) -> tuple[Seen, Ints, Ints, Problems]:
     """The checked batch, its (row, path) pairs and its problems. Training starts here too."""
     problems = Problems(batch)
-    seen = scope.check(batch, find_forms(scope.rules, batch, problems), problems)
+    form, is_exact = find_forms(scope.rules, batch, problems)
+    seen = scope.check(batch if is_exact else with_named_status(scope.rules, batch), form, problems)
     return seen, *choose_paths(scope.rules, scope.paths, seen, up_to, problems), problems

@@ -64,7 +64,7 @@ def find_path(rules: Rules, paths: Paths, form: int, name: str, gender: int = 0)
     if (exact := rules.names.index.get(name)) in targets:
         return targets[exact]
 
-    species, wanted = rules.names.split(name)
+    species, wanted, _ = rules.names.split(name)
     meant = [target for dex in species for target in rules.names.labelled(dex, wanted)]
     if not wanted and not any(rules.is_plain(target) and target in targets for target in meant):
         kin = [target for dex in species for target in rules.names.by_dex[dex]]

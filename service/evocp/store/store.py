@@ -7,7 +7,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -20,6 +20,7 @@ from evocp.store.artifact import Artifact
 from evocp.store.references import NAME, VERSION
 
 _STATE = "state.json"
+_ISSUED = ".issued"  # An empty file for each number given out, which no damage can garble.
 _SCRATCH = ".scratch"
 _REMEMBERED_PROMOTIONS = 100
 
@@ -27,8 +28,6 @@ _REMEMBERED_PROMOTIONS = 100
 class _State(BaseModel):
     promoted: list[int] = []
     """The versions that have been live, the current one last. Empty means the first."""
-    last: int = 0
-    """The highest number ever given out."""
 
 
 class Store:
@@ -72,26 +71,23 @@ class Store:
         with self.writing() as scratch:
             for file_name, content in files.items():
                 write_whole(scratch / file_name, [content])
-            (self.root / name).mkdir(exist_ok=True)
-            state = self._state(name)
-            state.last = max([state.last, *self.versions(name)]) + 1
-            self._save(name, state)
-            scratch.rename(self.root / name / str(state.last))
+            issued = map(int, filter(VERSION.fullmatch, _entries(self.root / name / _ISSUED)))
+            version = max([0, *issued, *self.versions(name)]) + 1
+            self._mark_issued(name, version)
+            scratch.rename(self.root / name / str(version))
             _sync(self.root / name)
-            return state.last
+            return version
 
     def promote(self, name: str, version: int, rules: Rules) -> None:
         """Make a version live, provided that it loads."""
         self.artifact(name, version)
         with self.writing():
             self._check(self.artifact(name, version), rules)
-            try:
-                state, before = self._state(name), self.lineage(name)[::-1]
-            except EvocpError:  # Promoting is how a damaged pointer is mended.
-                state, before = _State(last=self.versions(name)[-1]), []
+            before = []
+            with suppress(EvocpError):  # Promoting is how a damaged pointer is mended.
+                before = self.lineage(name)[::-1]
             if before[-1:] != [version]:
-                state.promoted = [*before, version][-_REMEMBERED_PROMOTIONS:]
-                self._save(name, state)
+                self._save(name, [*before, version][-_REMEMBERED_PROMOTIONS:])
 
     def rollback(self, name: str, rules: Rules) -> int:
         """Undo the last promotion, and return the version that is live again."""
@@ -104,7 +100,7 @@ class Store:
                 detail = f"No version of {name} was live before {live}. Promote one instead."
                 raise EvocpError(ErrorCode.CONFLICT, detail)
             self._check(self.artifact(name, earlier[0]), rules)
-            self._save(name, _State(promoted=earlier[::-1], last=self._state(name).last))
+            self._save(name, earlier[::-1])
             return earlier[0]
 
     def delete(self, name: str, version: int) -> None:
@@ -114,9 +110,7 @@ class Store:
             if version == self.lineage(name)[0]:
                 detail = f"{artifact.id} is live. Promote another version before deleting it."
                 raise EvocpError(ErrorCode.CONFLICT, detail)
-            state = self._state(name)
-            state.last = max(state.last, *self.versions(name))
-            self._save(name, state)
+            self._mark_issued(name, version)
             artifact.folder.rename(scratch / "deleted")
 
     @contextmanager
@@ -164,7 +158,12 @@ class Store:
             detail = f"The {_STATE} of {name} is unreadable. Promote a version to rewrite it."
             raise EvocpError(ErrorCode.MODEL_UNAVAILABLE, detail) from error
 
-    def _save(self, name: str, state: _State) -> None:
+    def _mark_issued(self, name: str, version: int) -> None:
+        (self.root / name / _ISSUED).mkdir(parents=True, exist_ok=True)
+        (self.root / name / _ISSUED / str(version)).touch()
+
+    def _save(self, name: str, promoted: list[int]) -> None:
+        state = _State(promoted=promoted)
         write_whole(self.root / name / _STATE, [state.model_dump_json().encode(), b"\n"])
 
 
@@ -176,8 +175,8 @@ def _entries(folder: Path) -> list[str]:
 
 
 def _sync(folder: Path) -> None:
-    """Make a rename in `folder` survive a power cut. Windows has no such call."""
-    if os.name == "posix":
+    """Make a rename in `folder` survive a power cut, where the system can."""
+    with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)

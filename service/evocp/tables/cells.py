@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?0?\d)?", re.ASCII)
 _THOUSANDS = re.compile(r"[1-9]\d?[.,'’\s]\d{3}([.,]0+)?")
 _LEVEL = re.compile(r"\d{1,2}(?:[.,][05](?!\d))?", re.ASCII)
 _LABEL = re.compile(r"^(cp|pc|hp|pv|level|lvl?)[ .]?(?=\d)|(?<=\d) ?(cp|pc|hp|pv)$")
+_RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=[\d.,]{1,4} ?$)")
 _UNIT = re.compile(r" ?(kg|m)$")
 _FLAGS = {
     **dict.fromkeys(["true", "yes", "y", "x", "vrai", "oui", "wahr", "ja"], 1.0),
@@ -59,6 +60,15 @@ def flag(cell: str) -> float:
 def gender(cell: str) -> float:
     """Anything but male or female is unknown, which leaves every evolution open."""
     return GENDERS.get("".join(form_words(words(cell))), nan)
+
+
+def range_start(cell: str) -> float:
+    """Of a range such as `20-22`, or else the one number."""
+    return number(_RANGE.split(cell, maxsplit=1)[0])
+
+
+def range_end(cell: str) -> float:
+    return number(_RANGE.split(cell, maxsplit=1)[-1])
 
 
 def lowest_level(cell: str) -> float:

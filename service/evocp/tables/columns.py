@@ -10,6 +10,7 @@ from evocp.game.words import key
 # and French, and Calcy IV's.
 _HEADINGS = {
     "species": "species pokemon pokemonname espece name nom",
+    "name": "name nom",
     "dex": "pokemonnumber nr dex pokedex",
     "form": "form forme",
     "mega": "tempevo",
@@ -65,12 +66,11 @@ def find_columns(header: Sequence[str]) -> Columns | None:
         return None
 
     is_export = not {"status", "unique"}.isdisjoint(at)
-    name = next((keys.index(heading) for heading in ("name", "nom") if heading in keys), None)
-    if is_export and name is not None and keys[at["species"]] == "pokemon":
-        at["dex"], at["species"] = at["species"], name  # Poke Genie's "Pokemon" is the number.
+    if at.get("name") == at["species"]:
+        del at["name"]
     if "unique" in at:
         at.pop("form", None)  # Calcy IV's "Form" is a number of its own.
-    for position in at.values():
+    for position in (position for field, position in at.items() if field != "name"):
         if keys.count(keys[position]) > 1:
             detail = f"The header has more than one '{header[position]}' column. Keep one."
             raise EvocpError(ErrorCode.INVALID_FILE, detail)

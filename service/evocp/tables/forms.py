@@ -17,36 +17,60 @@ from evocp.inference.formula import can_exist
 
 
 class Options(NamedTuple):
-    forms: list[int]
+    likely: list[int]
     """Empty if the species is unknown."""
-    prefers_first: bool = False
+    others: Sequence[int] = ()
+    """Considered only if none of the likely forms can have the row's numbers."""
+
+    @property
+    def forms(self) -> list[int]:
+        return [*self.likely, *self.others]
 
 
-def form_options(rules: Rules, name: str, form: str, dex: float, trust_dex: bool) -> Options:
-    """The forms that a row's name, form and dex cells leave open."""
+def form_options(
+    rules: Rules, name: str, form: str, gender: str, dex: float, trust_dex: bool
+) -> Options:
+    """The forms that a row's cells leave open."""
     names = rules.names
-    species, wanted = names.split(name)
+    species, given, _ = names.split(name)
     if dex in species or (not species and trust_dex and dex in names.by_dex):
-        species = [int(dex)]
+        species = (int(dex),)
+    elif len(species) > 1:  # Nidoran.
+        species = names.split(f"{name} {gender}").species
     if len(species) != 1:
         return Options([])
-    wanted += form_words(words(form))
 
-    forms = names.by_dex[species[0]]
-    vocabulary = {word for at in forms for label in names.labels(at) for word in label}
-    if not (REGIONS.keys() & set(wanted)) <= vocabulary:
-        return Options([])  # A regional form that the tables lack has stats of its own.
+    forms, vocabulary = names.by_dex[species[0]], names.vocabulary(species[0])
+    wanted = [_as_region(word, vocabulary) for word in (*given, *form_words(words(form)))]
     if "normal" in wanted:  # French for Pumpkaboo's average size, and otherwise no form at all.
         wanted = ["average"] if "average" in vocabulary else [w for w in wanted if w != "normal"]
+    # A regional form that the tables lack would have stats of its own. An app's word is only
+    # where the species comes from, since the app has no such form either.
+    if not trust_dex and not REGIONS.keys() & set(wanted) <= vocabulary | _origins(rules, forms[0]):
+        return Options([])
+
     known = [word for word in dict.fromkeys(wanted) if word in vocabulary]
-    regions = [word for word in known if word in REGIONS]
-    for attempt in (known, regions):
+    for attempt in (known, [word for word in known if word in REGIONS]):
         if attempt and (labelled := names.labelled(species[0], attempt)):
             return Options(labelled)
     home = [at for at in forms if not names.is_regional(at)]
     if wanted:
-        return Options(home)
-    return Options([at for at in home if not rules.is_mega(at)], prefers_first=True)
+        return Options(home, [at for at in forms if at not in home])
+    return Options(home[:1], [at for at in home[1:] if not rules.is_mega(at)])
+
+
+def _as_region(word: str, vocabulary: set[str]) -> str:
+    """The region that `word` shortens or misspells, as "G" and "Galarien" do; or `word`."""
+    for region in sorted(REGIONS.keys() & vocabulary):
+        if word not in vocabulary and (region.startswith(word) or word.startswith(region[:4])):
+            return region
+    return word
+
+
+def _origins(rules: Rules, form: int) -> set[str]:
+    """The label words of the forms that evolve into this one, such as Obstagoon's "galar"."""
+    sources = rules.paths.source[rules.paths.target == form].tolist()
+    return {word for source in sources for word in rules.names.labels(source)[0]}
 
 
 def settle_forms(rules: Rules, batch: Batch, options: Sequence[Options]) -> Batch:
@@ -73,10 +97,9 @@ def settle_forms(rules: Rules, batch: Batch, options: Sequence[Options]) -> Batc
 
     problems = dict(batch.problems)
     for row, forms in fitting.items():
+        forms = [form for form in forms if form in options[row].likely] or forms
         species[row] = rules.display[forms[0]]
-        is_preferred = options[row].prefers_first and forms[0] == options[row].forms[0]
-        matters = any(rules.paths.of(form, Stage.LATER) for form in forms)
-        if len(forms) > 1 and matters and not is_preferred:
+        if len(forms) > 1 and any(rules.paths.of(form, Stage.LATER) for form in forms):
             detail = f"The form is unclear. Is it {rules.names.listed(forms)}?"
             problems[row] = EvocpError(ErrorCode.AMBIGUOUS_SPECIES, detail, "species")
     return replace(batch, species=species, problems=problems)

@@ -9,12 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import Stage
 from evocp.game.stats import LEAGUE_CAPS
 from evocp.inference.model import Model
 from evocp.inference.predict import Predictions, predict
 from evocp.tables.rows import read_rows
 from evocp.tables.sheet import Sheet
+
+MAX_RESULT_BYTES = 256 * 2**20
 
 _ESTIMATES = ["evolution", "predicted_cp", "low", "high", "min", "max"]
 _ESTIMATES += [f"fits_{league}" for league in LEAGUE_CAPS]
@@ -44,8 +47,19 @@ class Summary:
         )
 
 
-def predict_sheet(model: Model, sheet: Sheet, summary: Summary) -> Iterator[bytes]:
-    """The result, a piece at a time, counted into `summary` as it goes."""
+def predict_sheet(model: Model, sheet: Sheet, summary: Summary) -> list[bytes]:
+    """The whole result, in pieces, with its rows counted into `summary`."""
+    pieces, size = [], 0
+    for piece in _pieces(model, sheet, summary):
+        pieces.append(piece)
+        size += len(piece)
+        if size > MAX_RESULT_BYTES:  # Each row's cells are repeated for each of its evolutions.
+            detail = f"The result is over the limit of {MAX_RESULT_BYTES:,} bytes. Split the file."
+            raise EvocpError(ErrorCode.TOO_LARGE, detail)
+    return pieces
+
+
+def _pieces(model: Model, sheet: Sheet, summary: Summary) -> Iterator[bytes]:
     width = len(sheet.header)
     # Without the mark, Excel reads UTF-8 as the machine's own code page.
     yield codecs.BOM_UTF8 + _csv([_as_text([_renamed(sheet.header)])[0] + RESULT_COLUMNS])

@@ -11,8 +11,8 @@ import numpy as np
 from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.rules import Rules
-from evocp.game.words import words
 from evocp.inference.batch import FLAG_COLUMNS, IV_COLUMNS, Batch, join_batches
+from evocp.inference.status import with_named_status
 from evocp.tables import cells
 from evocp.tables.columns import SMALL_UNITS
 from evocp.tables.forms import Options, form_options, settle_forms
@@ -20,7 +20,8 @@ from evocp.tables.sheet import Sheet
 
 _READERS: dict[str, Callable[[str], float]] = {
     **dict.fromkeys(("cp", "cp_new", "stardust"), cells.count),
-    **dict.fromkeys(("hp", "level", "level_max", *IV_COLUMNS), cells.number),
+    **dict.fromkeys(("hp", "level_max", *IV_COLUMNS), cells.number),
+    "level": cells.range_start,
     **dict.fromkeys(FLAG_COLUMNS, cells.flag),
     **dict.fromkeys(("weight", "height"), cells.measure),
     "gender": cells.gender,
@@ -36,25 +37,28 @@ def read_rows(
     """Each block of rows with its batch. `only` restricts the columns of numbers that are read."""
 
     @cache
-    def options(name: str, form: str, dex: str) -> Options:
+    def identify(species: str, name: str, form: str, gender: str, dex: str) -> tuple[str, Options]:
+        trust_dex = sheet.columns.is_export
+        if species.isdecimal() and name:  # Poke Genie's "Pokemon" column is the dex number.
+            species, dex, trust_dex = name, species, True
         number = nan
         with suppress(ValueError):
             number = cells.number(dex)
-        return form_options(rules, name, form, number, sheet.columns.is_export)
+        options = form_options(rules, species, form, gender, number, trust_dex)
+        return f"{species} {form}".strip(), options
 
     for rows in sheet.blocks:
         block = _Block(sheet, rows)
-        forms = block.joined("form", "mega")
-        names = block.text("species")
-        choices = list(map(options, names, forms, block.text("dex")))
-        targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
-        numbers = block.numbers(only)
-        given = [f"{name} {form}".strip() for name, form in zip(names, forms, strict=True)]
-        for row in (row for row, name in enumerate(names) if not name and not choices[row].forms):
+        species, forms = block.text("species"), block.joined("form", "mega")
+        naming = (species, block.text("name"), forms, block.text("gender"), block.text("dex"))
+        given, choices = zip(*map(identify, *naming), strict=True)
+        for row in (row for row, own in enumerate(species) if not own and not choices[row].likely):
             block.problems[row] = EvocpError(
                 ErrorCode.MISSING_FIELD, "species is missing.", "species"
             )
-        yield rows, settle_forms(rules, Batch(given, numbers, targets, block.problems), choices)
+        targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
+        batch = with_named_status(rules, Batch(given, block.numbers(only), targets, block.problems))
+        yield rows, settle_forms(rules, batch, choices)
 
 
 def read_batch(rules: Rules, sheet: Sheet, only: set[str] | None = None) -> Batch:
@@ -111,13 +115,16 @@ class _Block:
 
     def _settle_level(self, numbers: dict[str, Floats]) -> None:
         level = numbers.get("level", np.full(len(self._rows), nan))
+        if self.has("level"):
+            top = self._read("level", cells.range_end)
+            numbers["level_max"] = np.fmax(top, numbers.get("level_max", top))
         if self.has("possible_levels"):
-            numbers["level_max"] = np.fmax(
-                level, self._read("possible_levels", cells.highest_level)
+            lowest, highest = (
+                self._read("possible_levels", end)
+                for end in (cells.lowest_level, cells.highest_level)
             )
-            numbers["level"] = level = np.fmin(
-                level, self._read("possible_levels", cells.lowest_level)
-            )
+            numbers["level"], numbers["level_max"] = np.fmin(level, lowest), np.fmax(level, highest)
+            level = numbers["level"]
         if self.has("boosted"):  # The level may be given with or without the buddy's boost.
             numbers["best_buddy"] = boost = np.nan_to_num(self._read("boosted", cells.flag))
             top = np.fmax(level, numbers.get("level_max", level))
@@ -128,10 +135,8 @@ class _Block:
         # Apps often keep a cost from before the last power-up, so a level overrules it.
         numbers["stardust"] = np.where(np.isnan(level), numbers["stardust"], nan)
         status = self._read("status", cells.number)
-        names = self._map("species", words, list[str]())
         for code, flag in enumerate(("shadow", "purified"), start=1):
-            marked = (status == code) | np.array([flag in name for name in names])
-            numbers[flag] = np.fmax(numbers.get(flag, 0), marked)
+            numbers[flag] = np.fmax(numbers.get(flag, 0), status == code)
         for flag in numbers.keys() & set(FLAG_COLUMNS):
             numbers[flag] = np.where(np.isnan(level), numbers[flag], nan)
 

@@ -2,9 +2,11 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from math import inf
 from pathlib import Path
 
 import charset_normalizer
@@ -20,6 +22,7 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _MOST_LINES = 2**20  # A spreadsheet may save all its rows, however few are filled.
+_LINES_IN_A_ROW = 20
 _BLOCK_ROWS = 2_000
 
 
@@ -45,25 +48,26 @@ def read_sheet(content: bytes, encoding: str | None = None) -> Sheet:
     _check_length(_lines(content, encoding))
     lines = _lines(content, encoding)
     first = ""
-    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), start=1):
+    for line in islice(lines, _LINES_ABOVE_HEADER):
         line = line.removeprefix("\ufeff")
         first = first or line.strip()
         for separator in _SEPARATORS:
             header = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             if columns := find_columns(_within_limit(header)):
-                return Sheet(header, columns, _blocks(lines, separator, len(header), number))
+                return Sheet(header, columns, _blocks(lines, separator, len(header)))
     found = f"It begins '{shorten(first)}'." if first else "It is empty."
     raise _invalid(f"The file has no header with a species and a cp column. {found}")
 
 
 def _encoding(content: bytes) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if match is None:
+    # Symbols such as ♂ look like noise to the library, so none is ruled out for being noisy.
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf)
+    if not matches:
         raise _invalid(
             "The file is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV, "
             "or name its encoding with --encoding or the request's charset."
         )
-    return match.encoding
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
 
 
 def _lines(content: bytes, encoding: str) -> Iterator[str]:
@@ -86,24 +90,26 @@ def _check_length(lines: Iterator[str]) -> None:
         raise _too_large(f"more than {MAX_ROWS:,} rows")
 
 
-def _blocks(
-    lines: Iterator[str], separator: str, width: int, above: int
-) -> Iterator[list[list[str]]]:
-    # Strict, because an unclosed quote would otherwise swallow the rows after it.
-    reader = csv.reader(lines, delimiter=separator, strict=True)
-    block: list[list[str]] = []
-    try:
-        for row in map(_within_limit, reader):
-            if any(map(str.strip, row)):
-                block.append(row if len(row) >= width else row + [""] * (width - len(row)))
-            if len(block) == _BLOCK_ROWS:
-                yield block
-                block = []
-    except csv.Error as error:
-        line = above + reader.line_num
-        raise _invalid(f"Line {line} is not valid CSV ({error}). Is a quote left open?") from None
-    if block:
-        yield block
+def _blocks(lines: Iterator[str], separator: str, width: int) -> Iterator[list[list[str]]]:
+    rows = (row for row in map(_within_limit, _rows(lines, separator)) if any(map(str.strip, row)))
+    while block := list(islice(rows, _BLOCK_ROWS)):
+        yield [row if len(row) >= width else row + [""] * (width - len(row)) for row in block]
+
+
+def _rows(lines: Iterator[str], separator: str) -> Iterator[list[str]]:
+    """A stray quote, as in a nickname, must neither fail the file nor swallow the rows after it."""
+    ahead = deque(islice(lines, _LINES_IN_A_ROW))
+    while ahead:
+        reader = csv.reader(ahead, delimiter=separator, strict=True)
+        try:
+            row, taken = next(reader), reader.line_num
+        except csv.Error:
+            quote = None if ahead[0].count('"') % 2 else '"'
+            row, taken = next(csv.reader([ahead[0]], delimiter=separator, quotechar=quote)), 1
+        for _ in range(taken):
+            ahead.popleft()
+        ahead.extend(islice(lines, taken))
+        yield row
 
 
 def _within_limit(row: list[str]) -> list[str]:

@@ -21,11 +21,11 @@ from evocp.training.recipe import Recipe
 
 @with_config(STRICT)
 class ObservedEvolution(TypedDict):
-    """One evolution that a player saw."""
+    """One evolution that a player saw. One that lacks a CP is left out and listed."""
 
     species: Name
-    cp: Whole
-    cp_new: Annotated[Whole, Field(description="CP after evolving.")]
+    cp: NotRequired[Whole | None]
+    cp_new: NotRequired[Annotated[Whole | None, Field(description="CP after evolving.")]]
     evolves_to: NotRequired[Name | None]
     hp: NotRequired[Whole | None]
     weight: NotRequired[Number | None]
@@ -64,8 +64,9 @@ class Child:
             detail = f"The training process ended unexpectedly, with status {status}."
             yield Update(name="", error=(ErrorCode.TRAINING_FAILED, detail))
 
-    def kill(self) -> None:
-        self._process.kill()
+    def stop(self) -> None:
+        """End it at once, unless it has begun to store its version: then it finishes."""
+        self._process.terminate()
 
 
 @contextmanager

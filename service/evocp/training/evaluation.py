@@ -67,6 +67,8 @@ def file_trial(rules: Rules, sheet: Sheet) -> Trial:
     batch = read_batch(rules, sheet)
     if sheet.columns.gives("cp_new"):
         observed = observe(rules, batch, features=[])
+        if not len(observed.examples):
+            raise EvocpError(ErrorCode.INVALID_FILE, f"No row is usable. {observed.omissions[0]}")
         description = f"{len(observed.examples):,} observed evolutions"
         return Trial(description, {"as given": observed.examples}, observed.omissions)
     examples = _box_examples(rules, batch)

@@ -143,7 +143,7 @@ class Jobs:
         def watch(child: Child, started: Job) -> None:
             while not over.wait(_POLL_SECONDS):
                 if self._stopped(started, deadline):
-                    child.kill()
+                    child.stop()
 
         with start_child(order) as child:
             threading.Thread(target=watch, args=(child, job), daemon=True).start()

@@ -41,7 +41,7 @@ def observe(rules: Rules, batch: Batch, features: Sequence[str]) -> Observations
         if error.code == ErrorCode.INVALID_FILE:
             raise _invalid(f"Row {row + 1}: {error}", error.field)
     problems = Problems(batch)
-    forms = find_forms(rules, batch, problems)
+    forms, _ = find_forms(rules, batch, problems)
     check_measures(batch, ["cp", "cp_new", *features], problems)
 
     targets: list[str | None] = [None] * len(batch)

@@ -30,7 +30,6 @@ _FEWEST_FOR_INTERVALS = 9
 def train_on_observed(
     recipe: Recipe, rules: Rules, observations: Observations, progress: Progress
 ) -> Outcome:
-    recipe.check(observed=True)
     check_trainable(observations, recipe.features)
     examples = observations.examples
     folds = list(

@@ -1,18 +1,25 @@
 """Measuring a model on evolutions whose outcome is known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evocp.arrays import Floats, Ints
 from evocp.game.rules import Rules
 from evocp.game.stats import evolution_multiplier
+from evocp.inference.batch import Batch
 from evocp.inference.checks import Seen
 from evocp.inference.model import CONFIDENCE, Estimates, Model, Today
 from evocp.inference.predict import predict
 from evocp.inference.problems import Problems
 from evocp.store.manifest import Scores
 from evocp.training.examples import Examples
+
+
+class _CpAlone(Today):
+    def check(self, batch: Batch, form: Ints, problems: Problems) -> Seen:
+        numbers = {name: batch.numbers[name] for name in batch.numbers.keys() & {"cp", "gender"}}
+        return super().check(replace(batch, numbers=numbers), form, problems)
 
 
 class Multiplier:
@@ -22,7 +29,7 @@ class Multiplier:
     quick_rows = 1024
 
     def __init__(self, rules: Rules) -> None:
-        self.scope = Today(rules)
+        self.scope = _CpAlone(rules)
 
     def estimate(self, seen: Seen, row: Ints, path: Ints, problems: Problems) -> Estimates:
         base, paths = self.scope.rules.base, self.scope.paths
@@ -59,13 +66,10 @@ class Answers:
 
 def answer(model: Model, examples: Examples) -> Answers:
     """A row counts as answered if the model names exactly one evolution for it."""
-    is_baseline = isinstance(model, Multiplier)
-    found = predict(
-        model, (examples.showing(["cp", "gender"]) if is_baseline else examples).batch
-    ).estimates
+    found = predict(model, examples.batch).estimates
     single = np.bincount(found.row, minlength=len(examples))[found.row] == 1
     rows = found.row[single]
-    interval = None if is_baseline else (found.low[single], found.high[single])
+    interval = None if isinstance(model, Multiplier) else (found.low[single], found.high[single])
     return Answers(rows, examples.evolved_cp[rows], found.cp[single], interval)
 
 

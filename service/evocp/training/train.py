@@ -21,6 +21,8 @@ from evocp.training.outcome import Outcome, Progress
 from evocp.training.recipe import Recipe
 
 AGREEMENT = 1e-9
+STORING = 0.95
+"""The progress reported just before a version is stored."""
 _STORED_PROBES = 32
 _STORED_ANSWERS = 2_000
 
@@ -41,7 +43,7 @@ def train(
     else:
         outcome = train_on_observed(recipe, rules, observations, progress)
     files = _files(recipe, rules, outcome)
-    progress(0.95, "Storing")
+    progress(STORING, "Storing")
     version = store.publish(recipe.model_name, files)
     if recipe.promote:
         store.promote(recipe.model_name, version, rules)

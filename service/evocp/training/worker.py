@@ -1,6 +1,7 @@
 """The child process that child.py starts."""
 
 import os
+import signal
 import sys
 import threading
 
@@ -31,7 +32,7 @@ def _train(order: Order, recipe: Recipe) -> None:
     # Loaded only once this process is sure to end with its parent, and has lowered its priority.
     from joblib import parallel_config
 
-    from evocp.training.train import train
+    from evocp.training.train import STORING, train
 
     name, rules = recipe.model_name, load_rules(order.rules)
     observations, left_out = None, []
@@ -40,6 +41,8 @@ def _train(order: Order, recipe: Recipe) -> None:
         left_out = observations.omissions
 
     def progress(done: float, step: str) -> None:
+        if done >= STORING:  # A job must not read as cancelled once its version may exist.
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
         _send(Update(name=name, done=done, step=step))
 
     with parallel_config(backend="threading"):  # Processes would survive this one's being killed.

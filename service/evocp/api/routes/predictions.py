@@ -12,7 +12,7 @@ from evocp.api.bodies import MAX_BATCH, read_body
 from evocp.api.direct import DirectRoute, json_response
 from evocp.api.problems import declares
 from evocp.api.service import Service
-from evocp.errors import EvocpError
+from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES, Stages
 from evocp.inference.batch import batch_of
 from evocp.inference.pokemon import STRICT, Pokemon
@@ -87,13 +87,15 @@ def prediction_routes(service: Service) -> APIRouter:
         """Predict a whole box. The Content-Type's `charset` names an unusual encoding."""
         chosen, summary, header = service.model(model), Summary(), Message()
         header["content-type"] = request.headers.get("content-type", "")
+        if header.get_content_maintype() == "multipart":
+            detail = "Send the file itself as the body, not a form: curl --data-binary @box.csv"
+            raise EvocpError(ErrorCode.INVALID_FILE, detail)
         content = await read_body(request, service.settings.max_upload_bytes)
+        charset = header.get_content_charset()
 
         # Finished before the reply starts, so that a fault in the last line is still a 4xx.
         pieces = await service.run_file(
-            lambda: list(
-                predict_sheet(chosen, read_sheet(content, header.get_content_charset()), summary)
-            )
+            lambda: predict_sheet(chosen, read_sheet(content, charset), summary)
         )
         service.metrics.count_rows(chosen.id, summary.rows)
         headers = {name: str(getattr(summary, count)) for count, name in SUMMARY_HEADERS.items()}

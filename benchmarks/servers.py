@@ -70,19 +70,23 @@ def prepare() -> None:
 
 def bare_estimator(model: str) -> tuple[object, object]:
     """The least that MLServer could be asked to do, and the steps that make its input ready."""
-    pipeline = joblib.load(STORE / model / "1/model.joblib")
+    pipeline = joblib.load(STORE / model.removesuffix("-whole") / "1/model.joblib")
     if model == "svr":
         return pipeline["svr"].regressor_, pipeline[:-1].transform
     if model == "linear":
         line, descent = LinearRegression(), pipeline["descent"]
         line.coef_, line.intercept_ = descent.coef_, descent.intercept_
         return line, pipeline[:-1].transform
-    # The bare Ridge of gam would need 48 numbers a row, and is slower so than its whole pipeline.
-    return (pipeline["tree"] if model == "tree" else pipeline), np.asarray
+    if model == "gam-whole":
+        return pipeline, np.asarray
+    return pipeline[-1], pipeline[:-1].transform if len(pipeline) > 1 else np.asarray
 
 
 def ready_made_requests(model: str, rows: int):
-    predictor, (_, ready) = evocp.load(model, store=STORE), bare_estimator(model)
+    predictor, (_, ready) = (
+        evocp.load(model.removesuffix("-whole"), store=STORE),
+        bare_estimator(model),
+    )
 
     def bodies(count: int) -> Iterator[bytes]:
         features = predictor.design(workload.pokemon(count * min(rows, 5) + rows)).features

@@ -23,7 +23,7 @@ def throughput(rounds: int, seconds: int) -> None:
                 evocp_server(),
                 uvicorn_peer("tutorial"),
                 uvicorn_peer("empty"),
-                mlserver(LEARNED),
+                mlserver([*LEARNED, "gam-whole"]),
             )
         )
 
@@ -48,14 +48,18 @@ def throughput(rounds: int, seconds: int) -> None:
             }
 
         def on_mlserver(rows: int, connections: int, guess: int) -> dict[tuple[str, str], Load]:
+            # gam's bare Ridge takes 48 numbers a row, so in bulk its whole pipeline is quicker.
+            served = {model: model for model in LEARNED} | (
+                {"gam": "gam-whole"} if rows > 1 else {}
+            )
             return {
                 ("mlserver", model): Load(
-                    f"{peer}/v2/models/{model}/infer",
-                    ready_made_requests(model, rows),
+                    f"{peer}/v2/models/{name}/infer",
+                    ready_made_requests(name, rows),
                     connections,
                     guess,
                 )
-                for model in LEARNED
+                for model, name in served.items()
             }
 
         yardstick = {("empty", "svr"): Load(f"{empty}/v1/predict", workload.singles, 32, 15_000)}

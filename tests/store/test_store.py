@@ -254,4 +254,9 @@ def test_a_released_store_gives_the_predictions_that_it_always_gave(release):
     assert sorted(expected["results"]) == Store(release / "models").names()
     for name, results in expected["results"].items():
         model = library.load(name, store=release / "models", rules=release / "rules")
-        assert model.predict_batch(expected["pokemon"], stages="all")["results"] == results
+        assert [
+            result["error"]["code"]
+            if "error" in result
+            else [list(one.values()) for one in result["evolutions"]]
+            for result in model.predict_batch(expected["pokemon"], stages="all")["results"]
+        ] == results

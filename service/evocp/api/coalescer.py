@@ -1,7 +1,7 @@
 """Answering the single predictions that arrive together as one batch.
 
-NumPy's cost is mostly per call, not per row. No request waits for company: the batch is whatever
-the event loop has read by the time that it next comes round.
+NumPy's cost is mostly per call, not per row. No request waits on a timer: the batch is whatever
+the event loop has read within two turns.
 """
 
 import asyncio
@@ -30,7 +30,8 @@ class Coalescer:
         waiting = self._waiting.get((model, up_to))
         if waiting is None:
             waiting = self._waiting[model, up_to] = []
-            loop.call_soon(self._answer, model, up_to)
+            # Not this turn of the loop but the next, when requests already read will have joined.
+            loop.call_soon(loop.call_soon, self._answer, model, up_to)
         waiting.append((pokemon, loop.create_future()))
         return waiting[-1][1]
 

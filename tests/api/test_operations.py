@@ -1,5 +1,6 @@
 """The service as a process: start, stop, workers, metrics and logs."""
 
+import asyncio
 import json
 import os
 import signal
@@ -10,11 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from evocp.api.app import create_app
+from evocp.settings import Settings
 from evocp.store.store import Store
 from tests.support.commands import environment, evocp, is_gone, serving, wait_for
-from tests.support.http import MODELS, PIDGEY
+from tests.support.http import MODELS, PIDGEY, assert_problem
 
 CLOSE = {"Connection": "close"}
 
@@ -133,6 +137,27 @@ def test_workers_do_not_outlive_a_killed_supervisor(starters, tmp_path):
         server.process.kill()
         assert len(workers) == 2
         wait_for(lambda: all(map(is_gone, workers)))
+
+
+@pytest.mark.parametrize(("method", "path"), [("POST", "/v1/predict"), ("GET", "/health/ready")])
+def test_a_fault_is_a_problem_document_and_its_details_stay_in_the_log(
+    monkeypatch, caplog, method, path
+):
+    async def ask():
+        transport = httpx.ASGITransport(create_app(Settings(access_log=False)))
+        async with httpx.AsyncClient(transport=transport, base_url="http://app") as client:
+            return await client.request(method, path, json=PIDGEY)
+
+    monkeypatch.setattr("evocp.api.service.Service.model", lambda *_: 1 / 0)
+    with ThreadPoolExecutor(1) as pool:
+        response = pool.submit(asyncio.run, ask()).result()
+    assert_problem(response, 500, "internal_error")
+    assert "division" not in response.text
+    (record,) = caplog.records
+    assert (record.request_id, record.exc_info[0]) == (
+        response.headers["x-request-id"],
+        ZeroDivisionError,
+    )
 
 
 def test_users_cannot_inflate_the_metrics_labels(admin_server):

@@ -3,13 +3,12 @@
 import numpy as np
 
 from evocp.arrays import Floats, Ints
-from evocp.game.levels import MULTIPLIERS
+from evocp.game.levels import SQUARES
 from evocp.game.paths import ANY_IV, Path
 from evocp.game.rules import Rules
 from evocp.game.stats import LEAGUE_CAPS, LOWEST, MAX_IV, SLACK, raw_cp, shown
 
 _ALL_IVS = np.indices((MAX_IV + 1,) * 3).reshape(3, -1)
-_SQUARES = MULTIPLIERS**2
 
 
 def cutoffs(rules: Rules, path: Path) -> dict[str, tuple[int | None, int | None]]:
@@ -21,17 +20,17 @@ def cutoffs(rules: Rules, path: Path) -> dict[str, tuple[int | None, int | None]
 
     def steps_within(strength: Floats, cp: int, slack: float = 0.0) -> Ints:
         """For each IV triple, how many of the lowest steps show at most `cp`."""
-        return _SQUARES.searchsorted((cp + 1) / (strength * (1 + slack)))
+        return SQUARES.searchsorted((cp + 1) / (strength * (1 + slack)))
 
     def highest_cp(steps: Ints) -> int | None:
         some = steps > 0
-        return int(shown(now[some] * _SQUARES[steps[some] - 1]).max()) if some.any() else None
+        return int(shown(now[some] * SQUARES[steps[some] - 1]).max()) if some.any() else None
 
     found = {}
     for league, cap in LEAGUE_CAPS.items():
         sure = steps_within(evolved, cap, SLACK)
-        fails = sure < len(_SQUARES)
-        first_failure = int(shown(now[fails] * _SQUARES[sure[fails]], -SLACK).min(initial=10**6))
+        fails = sure < len(SQUARES)
+        first_failure = int(shown(now[fails] * SQUARES[sure[fails]], -SLACK).min(initial=10**6))
         always = (
             highest_cp(steps_within(now, first_failure - 1)) if first_failure > LOWEST else None
         )

@@ -35,6 +35,7 @@ BUDDY_STEPS = 2
 
 # A half level lies midway between its neighbours' squares.
 MULTIPLIERS: Floats = np.sqrt(np.interp(LEVELS, LEVELS[::2], _WHOLE_LEVEL_MULTIPLIERS**2))
+SQUARES: Floats = MULTIPLIERS**2
 
 # By a cost's hundreds, its place in COSTS; and by that place, the last step that it covers.
 _BRACKETS = COSTS.searchsorted(np.arange(0, COSTS[-1] + 1, 100))

@@ -1,6 +1,6 @@
 """Every (level, IVs) that fits what a player sees.
 
-Nothing is tried and discarded. CP bounds the level; level and HP bound the stamina IV; and in each
+CP bounds the level; at each level, CP and HP bound the stamina IV; and in each
 such *cell*, a defence IV leaves a range of attack IVs.
 """
 
@@ -12,12 +12,11 @@ from itertools import pairwise
 import numpy as np
 
 from evocp.arrays import Floats, Ints, expand
-from evocp.game.levels import MULTIPLIERS
+from evocp.game.levels import MULTIPLIERS, SQUARES
 from evocp.game.rules import Rules
 from evocp.game.stats import LOWEST, MAX_IV, raw_cp, raw_range
 from evocp.inference.checks import Seen
 
-_SQUARES = MULTIPLIERS**2
 _IVS = np.arange(MAX_IV + 1.0)
 
 # Work is cut into blocks of about this many array elements. That bounds memory whatever the
@@ -65,15 +64,15 @@ def _cells(rules: Rules, seen: Seen, rows: Ints) -> tuple[Ints, Ints, Ints]:
 
     low, high = raw_range(seen.cp[rows])
     at, step = expand(
-        np.maximum(seen.first[rows], _SQUARES.searchsorted(low / raw_cp(best, 1.0))),
-        np.minimum(seen.last[rows] + 1, _SQUARES.searchsorted(high / raw_cp(worst, 1.0))),
+        np.maximum(seen.first[rows], SQUARES.searchsorted(low / raw_cp(best, 1.0))),
+        np.minimum(seen.last[rows] + 1, SQUARES.searchsorted(high / raw_cp(worst, 1.0))),
     )
 
     # Both CP and HP bound the stamina. CP grows with its square root.
     multiplier, stamina = MULTIPLIERS[step], base[2][at]
     by_cp = np.array([low / raw_cp((*best[:2], 1.0), 1.0), high / raw_cp((*worst[:2], 1.0), 1.0)])
     by_hp = np.array(raw_range(np.where(rules.fixed_hp[form], np.nan, seen.hp[rows])))
-    by_cp = (by_cp.take(at, axis=1) / _SQUARES[step]) ** 2
+    by_cp = (by_cp.take(at, axis=1) / SQUARES[step]) ** 2
     by_hp = by_hp.take(at, axis=1) / multiplier
     cell, iv = expand(
         _whole(np.ceil(np.fmax(np.fmax(by_cp[0], by_hp[0]), worst[2][at])) - stamina),
@@ -95,11 +94,8 @@ def _fill(rules: Rules, seen: Seen, rows: Ints, row: Ints, step: Ints, stamina: 
     at, attack_iv = expand(_whole(first[filled]), _whole(stop[filled]))
     filled = filled[at]
     cell = filled // len(_IVS)
-    row, step, ivs = (
-        row[cell],
-        step[cell],
-        np.array([attack_iv, filled - cell * len(_IVS), stamina[cell]]),
-    )
+    ivs = np.array([attack_iv, filled - cell * len(_IVS), stamina[cell]])
+    row, step = row[cell], step[cell]
     if seen.ivs is not None:
         keep = ~(np.abs(ivs - seen.ivs.take(row, axis=1)) > 0).any(axis=0)
         row, step, ivs = row[keep], step[keep], ivs.compress(keep, axis=1)

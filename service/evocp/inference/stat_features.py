@@ -8,6 +8,8 @@ Everything is a logarithm, relative to middle IVs. With L the level's multiplier
 and o the attack and defence together, CP reads 2L + o + w/2, and HP reads L + w.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from evocp.arrays import Arrays, Floats, Ints
@@ -33,6 +35,41 @@ _GRID_SPACING = 2e-4
 _GRID = _LOG_MULTIPLIERS.searchsorted(np.arange(_LOG_MULTIPLIERS[0], -0.1, _GRID_SPACING))
 
 
+class _Ranges(NamedTuple):
+    """Of a path's source, each shaped (2, paths): log CP and log HP at a multiplier of 1."""
+
+    weakest: Floats
+    middle: Floats
+    strongest: Floats
+    least: Floats
+    """The lowest raw value behind a shown 10."""
+
+
+class _Moments(NamedTuple):
+    """How CP, HP and the evolution's ratio vary with the IVs, for each path."""
+
+    multiplier: Floats
+    cp_var: Floats
+    hp_var: Floats
+    ratio_var: Floats
+    cp_with_hp: Floats
+    ratio_with_cp: Floats
+    ratio_with_hp: Floats
+    lean: Floats
+    """What raising every IV by one standard deviation does to the ratio."""
+
+
+class _Readings(NamedTuple):
+    raw_cp: Floats
+    cp: Floats
+    hp: Floats
+    cp_noise: Floats
+    hp_noise: Floats
+    first: Ints
+    last: Ints
+    combination: Ints
+
+
 class StatFeatures(Today):
     name = "base-stats/1"
     combinations: tuple[str, ...] = (
@@ -51,60 +88,47 @@ class StatFeatures(Today):
         by_step = np.array([_LOG_MULTIPLIERS, arrays["step_chance"], arrays["high_iv_chance"]])
         self._windows = by_step.take(_WINDOWS, axis=1, mode="clip")
         self._windows[1] *= (_WINDOWS >= 0) & (_WINDOWS <= TOP_STEP)
-        self._constants = _path_constants(rules)
+        source, target = rules.base[:, rules.paths.source], rules.base[:, rules.paths.target]
+        self._ranges, self._moments = np.array(_ranges(source)), np.array(_moments(source, target))
 
     def arrays(self) -> Arrays:
         return self._arrays
 
     def design(self, seen: Seen, row: Ints, path: Ints) -> Design:
-        constants = self._constants.take(path, axis=1)
-        weakest, middle, strongest, least = constants[:8].reshape(4, 2, len(path))
-        multiplier, cp_var, shared_var, hp_var, cp_link, hp_link, own_var, lean = constants[8:]
-
-        # A shown value stands for a range of raw ones; 10 for everything up to it.
-        values = np.array([seen.cp[row], seen.hp[row]])
-        top = np.log(values + 1)
-        bottom = np.where(values > LOWEST, np.log(values), least)
-        has_hp = values[1] > 0
-        cp_read, hp_read = (top + bottom) / 2 - middle
-        cp_noise, hp_noise = (top - bottom) ** 2 / 12
-        hp_read, hp_noise = np.where(has_hp, hp_read, 0), np.where(has_hp, hp_noise, _UNKNOWN)
-
-        # The steps at which some IVs could give each reading, as near as the request allows.
-        lowest = np.fmax(*(np.where(values > LOWEST, bottom - strongest, -np.inf) / _POWERS))
-        highest = np.fmin(*((top - weakest) / _POWERS))
-        first, last = seen.first[row], seen.last[row]
-        span = last - first
-        first = np.minimum(np.maximum(_step_from(lowest), first), last)
-        last = np.maximum(np.minimum(_step_from(highest + _GRID_SPACING) - 1, last), first)
+        """A Gaussian regression of the evolution's ratio on the readings, at the likely level."""
+        read = _read(seen, row, _Ranges(*self._ranges.take(path, axis=2)))
+        of = _Moments(*self._moments.take(path, axis=1))
 
         # The two readings' precision matrix.
-        cp_var, hp_var = cp_var + cp_noise, hp_var + hp_noise
-        determinant = cp_var * hp_var - shared_var * shared_var
-        p_cp, p_shared, p_hp = hp_var / determinant, -shared_var / determinant, cp_var / determinant
+        cp_var, hp_var = of.cp_var + read.cp_noise, of.hp_var + read.hp_noise
+        determinant = cp_var * hp_var - of.cp_with_hp * of.cp_with_hp
+        p_cp, p_both, p_hp = (
+            hp_var / determinant,
+            -of.cp_with_hp / determinant,
+            cp_var / determinant,
+        )
 
-        by_cp, by_hp = 2 * p_cp + p_shared, 2 * p_shared + p_hp
+        by_cp, by_hp = 2 * p_cp + p_both, 2 * p_both + p_hp
         sharpness = 2 * by_cp + by_hp
-        suggested = (by_cp * cp_read + by_hp * hp_read) / sharpness
-        level, level_var, reward = self._likely_level(suggested, sharpness, first, last)
+        suggested = (by_cp * read.cp + by_hp * read.hp) / sharpness
+        level, level_var, reward = self._likely_level(suggested, sharpness, read.first, read.last)
 
-        cp_link, own_var = cp_link - cp_noise, own_var + cp_noise
-        cp_gain, hp_gain = p_cp * cp_link + p_shared * hp_link, p_shared * cp_link + p_hp * hp_link
-        baseline = np.exp(cp_read + middle[0]) * multiplier
-        own_var += 1 / (12 * baseline * baseline)
-        doubt = own_var - cp_gain * cp_link - hp_gain * hp_link
-        doubt += (2 * cp_gain + hp_gain) ** 2 * level_var
-        doubt = np.minimum(doubt / own_var, 1)
+        # How far each reading moves the ratio, and the share of its variance that they leave.
+        with_cp, with_hp = of.ratio_with_cp - read.cp_noise, of.ratio_with_hp
+        cp_gain, hp_gain = p_cp * with_cp + p_both * with_hp, p_both * with_cp + p_hp * with_hp
+        baseline = read.raw_cp * of.multiplier
+        variance = of.ratio_var + read.cp_noise + 1 / (12 * baseline * baseline)
+        doubt = variance - cp_gain * with_cp - hp_gain * with_hp
+        doubt = np.minimum((doubt + (2 * cp_gain + hp_gain) ** 2 * level_var) / variance, 1)
 
-        unit = np.sqrt(own_var)
-        hp_pull = hp_gain * (hp_read - level) / unit
-        pull = cp_gain * (cp_read - 2 * level) / unit + hp_pull
-        lean = lean * doubt / unit
+        unit = np.sqrt(variance)
+        hp_pull = hp_gain * (read.hp - level) / unit
+        pull = cp_gain * (read.cp - 2 * level) / unit + hp_pull
+        lean = of.lean * doubt / unit
         features = np.array([pull, hp_pull, doubt, lean, lean * reward, level])
         features = np.minimum(np.maximum(features, -_FAR), _FAR).T
-
-        combination = has_hp * 3 + (span < TOP_STEP) + (span == 0)
-        return Design(features, baseline, unit, unit * np.sqrt(doubt + _LEARNER_DOUBT), combination)
+        spread = unit * np.sqrt(doubt + _LEARNER_DOUBT)
+        return Design(features, baseline, unit, spread, read.combination)
 
     def _likely_level(
         self, suggested: Floats, sharpness: Floats, first: Ints, last: Ints
@@ -129,6 +153,30 @@ class StatFeatures(Today):
         return suggested + mean, square - mean * mean, reward
 
 
+def _read(seen: Seen, row: Ints, ranges: _Ranges) -> _Readings:
+    # A shown value stands for a range of raw ones; 10 for everything up to it.
+    values = np.array([seen.cp[row], seen.hp[row]])
+    top, bottom = np.log(values + 1), np.where(values > LOWEST, np.log(values), ranges.least)
+    centre, noise, has_hp = (top + bottom) / 2, (top - bottom) ** 2 / 12, values[1] > 0
+
+    # The steps at which some IVs could give each reading, as near as the request allows.
+    lowest = np.fmax(*(np.where(values > LOWEST, bottom - ranges.strongest, -np.inf) / _POWERS))
+    highest = np.fmin(*((top - ranges.weakest) / _POWERS))
+    first, last = seen.first[row], seen.last[row]
+    span = last - first
+    first = np.minimum(np.maximum(_step_from(lowest), first), last)
+    return _Readings(
+        raw_cp=np.exp(centre[0]),
+        cp=centre[0] - ranges.middle[0],
+        hp=np.where(has_hp, centre[1] - ranges.middle[1], 0),
+        cp_noise=noise[0],
+        hp_noise=np.where(has_hp, noise[1], _UNKNOWN),
+        first=first,
+        last=np.maximum(np.minimum(_step_from(highest + _GRID_SPACING) - 1, last), first),
+        combination=has_hp * 3 + (span < TOP_STEP) + (span == 0),
+    )
+
+
 def _step_from(level: Floats) -> Ints:
     """The first step at or above each log multiplier, to within the grid's spacing."""
     at = np.minimum(np.maximum((level - _LOG_MULTIPLIERS[0]) / _GRID_SPACING, 0), len(_GRID) - 1)
@@ -136,9 +184,15 @@ def _step_from(level: Floats) -> Ints:
     return steps
 
 
-def _path_constants(rules: Rules) -> Floats:
-    """What `design` needs to know of each path, shaped (16, paths)."""
-    source, target = rules.base[:, rules.paths.source], rules.base[:, rules.paths.target]
+def _ranges(source: Floats) -> _Ranges:
+    def raw(ivs: float, multiplier: float = 1.0) -> Floats:
+        return np.array([raw_cp(source + ivs, multiplier), (source[2] + ivs) * multiplier])
+
+    least = np.minimum(raw(0, MULTIPLIERS[0]), LOWEST)
+    return _Ranges(*np.log([raw(0), raw(MIDDLE_IV), raw(MAX_IV), least]))
+
+
+def _moments(source: Floats, target: Floats) -> _Moments:
     now, after = source + MIDDLE_IV, target + MIDDLE_IV
     # What one IV point of each stat adds to CP, to HP, and to the evolution's ratio.
     exponents = np.array([[1], [0.5], [0.5]])
@@ -149,22 +203,13 @@ def _path_constants(rules: Rules) -> Floats:
         products: Floats = (one * other).sum(axis=0)
         return _IV_VARIANCE * products
 
-    return np.array(
-        [
-            *(
-                np.log(at)
-                for stats in (source, now, source + MAX_IV)
-                for at in (raw_cp(stats, 1.0), stats[2])
-            ),
-            np.log(np.minimum(raw_cp(source, MULTIPLIERS[0]), LOWEST)),
-            np.log(np.minimum(source[2] * MULTIPLIERS[0], LOWEST)),
-            evolution_multiplier(source, target),
-            covariance(on_cp, on_cp),
-            covariance(on_cp, on_hp),
-            covariance(on_hp, on_hp),
-            covariance(on_ratio, on_cp),
-            covariance(on_ratio, on_hp),
-            covariance(on_ratio, on_ratio),
-            np.sqrt(_IV_VARIANCE) * on_ratio.sum(axis=0),
-        ]
+    return _Moments(
+        multiplier=evolution_multiplier(source, target),
+        cp_var=covariance(on_cp, on_cp),
+        hp_var=covariance(on_hp, on_hp),
+        ratio_var=covariance(on_ratio, on_ratio),
+        cp_with_hp=covariance(on_cp, on_hp),
+        ratio_with_cp=covariance(on_ratio, on_cp),
+        ratio_with_hp=covariance(on_ratio, on_hp),
+        lean=np.sqrt(_IV_VARIANCE) * on_ratio.sum(axis=0),
     )

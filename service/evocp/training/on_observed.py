@@ -32,11 +32,8 @@ def train_on_observed(
 ) -> Outcome:
     check_trainable(observations, recipe.features)
     examples = observations.examples
-    folds = list(
-        KFold(min(_FOLDS, len(examples)), shuffle=True, random_state=recipe.seed).split(
-            examples.evolved_cp
-        )
-    )
+    splitter = KFold(min(_FOLDS, len(examples)), shuffle=True, random_state=recipe.seed)
+    folds = list(splitter.split(examples.evolved_cp))
     folds = folds[:1] if len(examples) >= _ONE_FOLD_FROM else folds
 
     held = []
@@ -95,7 +92,8 @@ def _learn_features(rules: Rules, examples: Examples, fields: list[str]) -> Obse
         [np.median(own) for own in np.split(ratio[group.argsort()], counts.cumsum()[:-1])]
     )
     strays = np.abs(ratio - medians[group])
-    # A group of few rows borrows the typical spread, as if from two more rows.
+    # A group of few rows borrows the typical spread, as if from two more rows. The factors turn
+    # a median and a mean of absolute strays into standard deviations.
     typical = 1.5 * np.median(strays[strays > 0]) if strays.any() else 0.01
     spreads = (1.25 * np.bincount(group, strays) + 2 * typical) / (counts + 1)
 

@@ -264,6 +264,7 @@ def test_forms_are_mapped_by_rule(predicted, rules, name, form, dex, truth, evol
         ("species,form,cp\nPidgey,Alola,300\n", "Unknown species 'Pidgey Alola'"),
         ("species,form,cp\nPumpkaboo,Whopping,500\n", "The form is unclear"),
         ("species,cp\nCharizard,4000\n", "cannot have CP 4000"),
+        ("species,cp\n10 Pidgeys,300\n", "Unknown species '10 Pidgeys'"),
         ("nr,species,cp\n16,Pidgy,300\n", "Unknown species 'Pidgy'"),
         ("species,cp\nRhyhorn,1,467\n", "more cells than the header"),
         ("species,cp,stardust,lucky\nPidgey,366,2500,maybe\n", "'maybe' is not yes or no"),

@@ -34,6 +34,8 @@ _STATUSES = {
     ErrorCode.MODEL_UNAVAILABLE: 503,
     ErrorCode.STORE_FAILURE: 507,
 }
+# RFC 9110's names, which Python has only from 3.13.
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 _MEANINGS = {
     400: "The body is not JSON.",
     401: "The admin token is missing or wrong.",
@@ -81,7 +83,7 @@ def problem_response(scope: Scope, error: EvocpError, status: int | None = None)
         )
     problem = Problem(
         type="about:blank",
-        title=HTTPStatus(status).phrase,
+        title=_TITLES.get(status) or HTTPStatus(status).phrase,
         status=status,
         code=error.code,
         detail=error.detail,

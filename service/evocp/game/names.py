@@ -67,13 +67,15 @@ class Names:
             for start in range(len(given) - length + 1)
             if (spelt := "".join(given[start : start + length])) in self._species
         ]
-        number = given[0] if given and not name.lstrip().startswith("-") else ""
-        if number.isdecimal() and int(number) in self.by_dex:
-            readings.append(self._parts([int(number)], given[1:]))
 
         def unexplained(parts: Parts) -> int:
             return len(parts.form and set(parts.form) - self.vocabulary(parts.species[0]))
 
+        number = given[0] if given and not name.lstrip().startswith("-") else ""
+        if number.isdecimal() and int(number) in self.by_dex:
+            numbered = self._parts([int(number)], given[1:])
+            if not unexplained(numbered):  # "10 Pidgeys" is no Caterpie.
+                readings.append(numbered)
         return min(readings, key=unexplained, default=Parts((), (), frozenset()))
 
     def _parts(self, species: list[int], rest: list[str]) -> Parts:

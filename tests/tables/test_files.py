@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evocp import EvocpError
 from evocp.inference.formula import Formula
-from evocp.tables.results import RESULT_COLUMNS, Summary, predict_sheet
+from evocp.tables.results import RESULT_COLUMNS, predict_sheet
 from evocp.tables.sheet import read_sheet
 from tests.support import reference
 from tests.support.commands import evocp
@@ -33,7 +33,7 @@ GENIE = (
 def predicted(rules):
     def predicted(content, encoding=None):
         content = content.encode() if isinstance(content, str) else content
-        result = b"".join(predict_sheet(Formula(rules), read_sheet(content, encoding), Summary()))
+        result = b"".join(predict_sheet(Formula(rules), read_sheet(content, encoding))[0])
         return list(csv.DictReader(io.StringIO(result.decode("utf-8-sig"), newline="")))
 
     return predicted

@@ -12,9 +12,9 @@ from evocp.api.bodies import MAX_BATCH
 from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.forms import GENDERS
-from evocp.game.stats import LEAGUE_CAPS
 from evocp.inference.batch import FLAG_COLUMNS, IV_COLUMNS, Batch, gender_codes
 from evocp.inference.checks import outside
+from evocp.inference.model import FITS_COLUMNS
 from evocp.inference.pokemon import LARGEST
 from evocp.inference.predict import Predictions
 
@@ -29,9 +29,7 @@ INPUTS = {
     "evolves_to": "BYTES",
 }
 OUTPUTS = {"row": "INT64", "evolution": "BYTES", **dict.fromkeys(("cp", "low", "high"), "INT64")}
-FORMULA_OUTPUTS = {"min": "INT64", "max": "INT64"} | {
-    f"fits_{league}": "FP64" for league in LEAGUE_CAPS
-}
+FORMULA_OUTPUTS = {"min": "INT64", "max": "INT64"} | dict.fromkeys(FITS_COLUMNS, "FP64")
 
 _SCALAR = {"anyOf": [{"type": kind} for kind in ("number", "string", "boolean")]}
 _Data = Annotated[
@@ -114,12 +112,11 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
         raise EvocpError(problems[row].code, f"Row {row}: {problems[row]}{others}")
 
     found = predictions.estimates
-    values: list[Any] = [found.row, predictions.targets(""), found.cp, found.low, found.high]
-    if found.bounds is not None and found.fits is not None:
-        values += [*found.bounds, *found.fits]
+    values: dict[str, Any] = {"row": found.row, "evolution": predictions.targets("")}
+    datatypes = OUTPUTS | FORMULA_OUTPUTS
     outputs = {
-        name: Tensor(name=name, shape=[len(data)], datatype=datatype, data=_contiguous(data))
-        for (name, datatype), data in zip((OUTPUTS | FORMULA_OUTPUTS).items(), values, strict=False)
+        name: Tensor(name=name, shape=[len(data)], datatype=datatypes[name], data=_contiguous(data))
+        for name, data in (values | found.columns()).items()
     }
     wanted = [output["name"] for output in request.get("outputs") or ()] or list(outputs)
     if unknown := [name for name in wanted if name not in outputs]:

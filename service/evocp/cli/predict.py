@@ -12,6 +12,7 @@ from typer import Argument, BadParameter, Option
 
 from evocp.cli.options import EncodingOption, JsonOption, StoreOption, open_sheet, open_store
 from evocp.cli.output import print_json, print_table, say
+from evocp.game.forms import Stages
 
 if TYPE_CHECKING:
     from evocp.inference.replies import Prediction
@@ -35,7 +36,7 @@ def predict(
     weight: Annotated[float | None, Option(help="In kg.")] = None,
     height: Annotated[float | None, Option(help="In m.")] = None,
     evolves_to: Annotated[str | None, Option(help="One target: any later stage or mega.")] = None,
-    stages: Annotated[Literal["next", "all"], Option(help="Which stages to list.")] = "next",
+    stages: Annotated[Stages, Option(help="Which stages to list.")] = "next",
     file: Annotated[Path | None, Option(help="A box export, or a sheet of species and cp.")] = None,
     out: Annotated[Path | None, Option(help="Where to write the file's result.")] = None,
     encoding: EncodingOption = None,
@@ -85,7 +86,7 @@ def _read_ivs(text: str) -> dict[str, int]:
 
 def _predict_one(
     pokemon: dict[str, Any],
-    stages: Literal["next", "all"],
+    stages: Stages,
     model: str | None,
     url: str | None,
     store: Path | None,
@@ -153,8 +154,8 @@ def _predict_file(
         return [response.content], Summary(**counts)
 
     settings, registry = open_store(store)
-    sheet, summary = open_sheet(file, encoding), Summary()
-    return predict_sheet(use_model(registry, settings, model), sheet, summary), summary
+    sheet = open_sheet(file, encoding)
+    return predict_sheet(use_model(registry, settings, model), sheet)
 
 
 def _write_result(pieces: list[bytes], summary: "Summary", out: Path | None, as_json: bool) -> None:

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from evocp.arrays import Floats, Ints
+from evocp.arrays import Arrays, Floats, Ints
 from evocp.game.paths import Paths
 from evocp.game.rules import Rules
+from evocp.game.stats import LEAGUE_CAPS
 from evocp.inference.batch import Batch
 from evocp.inference.checks import Seen, check_today
 from evocp.inference.problems import Problems
 
 CONFIDENCE = 0.9
+FITS_COLUMNS = [f"fits_{league}" for league in LEAGUE_CAPS]
+EXACT_COLUMNS = ["min", "max", *FITS_COLUMNS]
 TODAY_FIELDS = ["hp", "stardust", "level", "lucky", "shadow", "purified", "best_buddy"]
 """The optional fields that every model of today's game uses."""
 
@@ -28,6 +31,13 @@ class Estimates:
     """Shaped (2, n): the lowest and highest CP possible."""
     fits: Floats | None = None
     """Shaped (leagues, n): the chance of being at or under each cap."""
+
+    def columns(self) -> Arrays:
+        """Flat, for a file or tensors: `cp`, `low`, `high` and, if known, EXACT_COLUMNS."""
+        columns: Arrays = {"cp": self.cp, "low": self.low, "high": self.high}
+        if self.bounds is not None and self.fits is not None:
+            columns.update(zip(EXACT_COLUMNS, (*self.bounds, *self.fits), strict=True))
+        return columns
 
 
 class Scope(Protocol):

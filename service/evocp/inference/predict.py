@@ -27,7 +27,8 @@ class Predictions:
         targets = self.model.scope.paths.target[self.estimates.path]
         names = self.model.scope.rules.display[targets]
         names[targets == NO_TARGET] = unnamed
-        return list(names.tolist())
+        listed: list[str | None] = names.tolist()
+        return listed
 
 
 def predict(model: Model, batch: Batch, up_to: Stage = Stage.NEXT) -> Predictions:

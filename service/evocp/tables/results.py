@@ -4,23 +4,21 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import Stage
-from evocp.game.stats import LEAGUE_CAPS
-from evocp.inference.model import Model
+from evocp.inference.model import EXACT_COLUMNS, Model
 from evocp.inference.predict import Predictions, predict
 from evocp.tables.rows import read_rows
 from evocp.tables.sheet import Sheet
 
 MAX_RESULT_BYTES = 256 * 2**20
 
-_ESTIMATES = ["evolution", "predicted_cp", "low", "high", "min", "max"]
-_ESTIMATES += [f"fits_{league}" for league in LEAGUE_CAPS]
+_ESTIMATES = ["evolution", "predicted_cp", "low", "high", *EXACT_COLUMNS]
 RESULT_COLUMNS = ["row", "model", *_ESTIMATES, "error"]
 
 # What a spreadsheet would run. A lone dash and a plain negative number are left alone.
@@ -47,34 +45,29 @@ class Summary:
         )
 
 
-def predict_sheet(model: Model, sheet: Sheet, summary: Summary) -> list[bytes]:
-    """The whole result, in pieces, with its rows counted into `summary`."""
-    pieces, size = [], 0
-    for piece in _pieces(model, sheet, summary):
-        pieces.append(piece)
-        size += len(piece)
-        if size > MAX_RESULT_BYTES:  # Each row's cells are repeated for each of its evolutions.
-            detail = f"The result is over the limit of {MAX_RESULT_BYTES:,} bytes. Split the file."
-            raise EvocpError(ErrorCode.TOO_LARGE, detail)
-    return pieces
-
-
-def _pieces(model: Model, sheet: Sheet, summary: Summary) -> Iterator[bytes]:
-    width = len(sheet.header)
+def predict_sheet(model: Model, sheet: Sheet) -> tuple[list[bytes], Summary]:
+    """The whole result, in pieces, and its rows' counts."""
+    width, summary = len(sheet.header), Summary()
     # Without the mark, Excel reads UTF-8 as the machine's own code page.
-    yield codecs.BOM_UTF8 + _csv([_as_text([_renamed(sheet.header)])[0] + RESULT_COLUMNS])
+    pieces = [codecs.BOM_UTF8 + _csv([_as_text([_renamed(sheet.header)])[0] + RESULT_COLUMNS])]
     for rows, batch in read_rows(model.scope.rules, sheet):
         predictions = predict(model, batch, Stage.LATER)
         cells = _as_text([row[:width] for row in rows])
-        yield _csv(
+        lines = (
             [*cells[row], summary.rows + row + 1, model.id, *line]
-            for row, lines in enumerate(_lines(predictions))
-            for line in lines
+            for row, own in enumerate(_lines(predictions))
+            for line in own
         )
+        pieces.append(_csv(lines))
+        # Each row's cells are repeated for each of its evolutions.
+        if sum(map(len, pieces)) > MAX_RESULT_BYTES:
+            detail = f"The result is over the limit of {MAX_RESULT_BYTES:,} bytes. Split the file."
+            raise EvocpError(ErrorCode.TOO_LARGE, detail)
         answered = len(np.unique(predictions.estimates.row))
         summary.rows += len(rows)
         summary.errors += len(predictions.problems)
         summary.without_evolution += len(rows) - answered - len(predictions.problems)
+    return pieces, summary
 
 
 def _renamed(header: list[str]) -> list[str]:
@@ -93,9 +86,7 @@ def _renamed(header: list[str]) -> list[str]:
 def _lines(predictions: Predictions) -> list[list[tuple[object, ...]]]:
     """For each row, at least one line of the cells from `evolution` to `error`."""
     found = predictions.estimates
-    columns = [predictions.targets(), found.cp.tolist(), found.low.tolist(), found.high.tolist()]
-    if found.bounds is not None and found.fits is not None:
-        columns += [*found.bounds.tolist(), *found.fits.tolist()]
+    columns = [predictions.targets(), *(values.tolist() for values in found.columns().values())]
     rest = ("",) * (len(_ESTIMATES) + 1 - len(columns))
     lines: list[list[tuple[object, ...]]] = [[] for _ in predictions.form]
     for row, line in zip(found.row.tolist(), zip(*columns, strict=True), strict=True):

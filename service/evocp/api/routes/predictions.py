@@ -17,7 +17,7 @@ from evocp.game.forms import STAGES, Stages
 from evocp.inference.batch import batch_of
 from evocp.inference.pokemon import STRICT, Pokemon
 from evocp.inference.replies import BatchPrediction, Prediction, batch_reply
-from evocp.tables.results import SUMMARY_HEADERS, Summary, predict_sheet
+from evocp.tables.results import SUMMARY_HEADERS, predict_sheet
 from evocp.tables.sheet import read_sheet
 
 ModelQuery = Annotated[
@@ -85,7 +85,7 @@ def prediction_routes(service: Service) -> APIRouter:
     )
     async def predict_csv(request: Request, model: ModelQuery = None) -> Response:
         """Predict a whole box. The Content-Type's `charset` names an unusual encoding."""
-        chosen, summary, header = service.model(model), Summary(), Message()
+        chosen, header = service.model(model), Message()
         header["content-type"] = request.headers.get("content-type", "")
         if header.get_content_maintype() == "multipart":
             detail = "Send the file itself as the body, not a form: curl --data-binary @box.csv"
@@ -94,8 +94,8 @@ def prediction_routes(service: Service) -> APIRouter:
         charset = header.get_content_charset()
 
         # Finished before the reply starts, so that a fault in the last line is still a 4xx.
-        pieces = await service.run_file(
-            lambda: predict_sheet(chosen, read_sheet(content, charset), summary)
+        pieces, summary = await service.run_file(
+            lambda: predict_sheet(chosen, read_sheet(content, charset))
         )
         service.metrics.count_rows(chosen.id, summary.rows)
         headers = {name: str(getattr(summary, count)) for count, name in SUMMARY_HEADERS.items()}

@@ -89,15 +89,18 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Check versions' hashes, and replay their probe rows."""
-    from evocp.store.catalog import describe_model
     from evocp.store.references import parse_reference
 
     _, registry = open_store(store)
     faults: dict[str, str | None] = {}
     for name, version in map(parse_reference, models or registry.store.names()):
-        if version is None and (fault := describe_model(registry, name)).live is None:
-            faults[name] = fault.error
-        for number in [version] if version else registry.store.known_versions(name):
+        numbers = [version] if version else registry.store.known_versions(name)
+        if version is None:
+            try:
+                registry.store.lineage(name)
+            except EvocpError as error:
+                faults[name] = error.detail
+        for number in numbers:
             artifact = registry.store.artifact(name, number)
             try:
                 artifact.load(registry.rules)

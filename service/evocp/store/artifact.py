@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,10 @@ class Artifact:
         return f"{self.name}:{self.version}"
 
     def manifest(self) -> Manifest:
+        return self._manifest
+
+    @cached_property
+    def _manifest(self) -> Manifest:
         with self.reading(MANIFEST):
             document = json.loads((self.folder / MANIFEST).read_bytes())
             if (found := document["format_version"]) > FORMAT_VERSION:

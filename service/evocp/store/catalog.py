@@ -1,5 +1,7 @@
 """Describing the models that can be asked for."""
 
+from contextlib import suppress
+
 from pydantic import Field
 
 from evocp.errors import EvocpError
@@ -74,7 +76,9 @@ def describe_version(registry: Registry, reference: str) -> VersionInfo:
         registry.get(reference)
         return VersionInfo(name=name, version=registry.rules.version, is_live=True, manifest=None)
     artifact = registry.store.artifact(name, version)
-    is_live = artifact.version == describe_model(registry, name).live
+    is_live = False
+    with suppress(EvocpError):  # A version can be shown even while the live pointer is damaged.
+        is_live = artifact.version == registry.store.lineage(name)[0]
     return VersionInfo(
         name=name, version=artifact.version, is_live=is_live, manifest=artifact.manifest()
     )

@@ -48,8 +48,11 @@ SMALL_UNITS = {"weight": ("grams", 1000), "height": ("centimetres", 100)}
 class Columns:
     at: dict[str, int]
     """Each field's position."""
-    is_export: bool
-    """Whether an app wrote the file, so that its dex numbers can be trusted."""
+
+    @property
+    def is_export(self) -> bool:
+        """Whether an app wrote the file, so that its dex numbers can be trusted."""
+        return "status" in self.at or "unique" in self.at
 
     def gives(self, field: str) -> bool:
         return field in self.at or SMALL_UNITS.get(field, ("",))[0] in self.at
@@ -65,7 +68,6 @@ def find_columns(header: Sequence[str]) -> Columns | None:
     if not {"species", "cp"} <= at.keys():
         return None
 
-    is_export = not {"status", "unique"}.isdisjoint(at)
     if at.get("name") == at["species"]:
         del at["name"]
     if "unique" in at:
@@ -74,4 +76,4 @@ def find_columns(header: Sequence[str]) -> Columns | None:
         if keys.count(keys[position]) > 1:
             detail = f"The header has more than one '{header[position]}' column. Keep one."
             raise EvocpError(ErrorCode.INVALID_FILE, detail)
-    return Columns(at, is_export)
+    return Columns(at)

@@ -75,13 +75,12 @@ def _origins(rules: Rules, form: int) -> set[str]:
 
 def settle_forms(rules: Rules, batch: Batch, options: Sequence[Options]) -> Batch:
     """`batch`, naming in each row the one of its options that can have the row's numbers."""
+    choices = [own.forms for own in options]
     species = [
-        rules.display[own.forms[0]] if own.forms else name
-        for name, own in zip(batch.species, options, strict=True)
+        rules.display[forms[0]] if forms else name
+        for name, forms in zip(batch.species, choices, strict=True)
     ]
-    trials = [
-        (row, form) for row, own in enumerate(options) if len(own.forms) > 1 for form in own.forms
-    ]
+    trials = [(row, form) for row, forms in enumerate(choices) if len(forms) > 1 for form in forms]
     if not trials:
         return replace(batch, species=species)
 

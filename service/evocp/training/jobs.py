@@ -83,10 +83,11 @@ class Jobs:
         )
         with self._store.locked(".jobs.lock"):
             self._folder.mkdir(exist_ok=True)
-            if len(self._active()) >= self._settings.job_queue:
+            active = self._active()
+            if len(active) >= self._settings.job_queue:
                 detail = f"{self._settings.job_queue} jobs are queued or running. Try again later."
                 raise EvocpError(ErrorCode.QUEUE_FULL, detail)
-            self._forget_old()
+            self._forget_old(active)
             id = f"{time.time_ns():016x}{os.urandom(4).hex()}"
             job = Job(id=id, name=recipe.model_name, created=datetime.now(UTC))
             lock = FileLock(self._path(id, "lock"), thread_local=False)
@@ -188,9 +189,9 @@ class Jobs:
         except OSError:  # Nobody can own a job in a store that cannot be written.
             return False
 
-    def _forget_old(self) -> None:
+    def _forget_old(self, active: list[str]) -> None:
         old = {path.stem for path in sorted(self._folder.glob("*.json"))[:-_KEPT_JOBS]}
-        for id in old.difference(self._active()):
+        for id in old.difference(active):
             for path in self._folder.glob(f"{id}.*"):
                 path.unlink()
 

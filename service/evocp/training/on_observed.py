@@ -19,6 +19,7 @@ from evocp.training.examples import Examples
 from evocp.training.fitting import Fit, fit
 from evocp.training.observations import Observations, check_trainable
 from evocp.training.outcome import Outcome, Progress
+from evocp.training.parameters import Parameters
 from evocp.training.recipe import Recipe
 from evocp.training.scores import Answers, conformal_quantile, misses
 
@@ -30,6 +31,7 @@ _FEWEST_FOR_INTERVALS = 9
 def train_on_observed(
     recipe: Recipe, rules: Rules, observations: Observations, progress: Progress
 ) -> Outcome:
+    parameters = recipe.check(observed=True)
     check_trainable(observations, recipe.features)
     examples = observations.examples
     splitter = KFold(min(_FOLDS, len(examples)), shuffle=True, random_state=recipe.seed)
@@ -39,7 +41,7 @@ def train_on_observed(
     held = []
     for number, (train, test) in enumerate(folds):
         progress(number / (len(folds) + 1), f"Cross-validating, fold {number + 1} of {len(folds)}")
-        features, fitted = _fit(recipe, rules, examples.take(train))
+        features, fitted = _fit(recipe, parameters, rules, examples.take(train))
         rows, design = _design(features, examples.take(test))
         held.append((test[rows], design, fitted.kernel(design.features)))
     rows, outputs = (np.concatenate([fold[part] for fold in held]) for part in (0, 2))
@@ -51,7 +53,7 @@ def train_on_observed(
     baseline = Answers(rows, actual, np.rint(design.baseline - 0.5).astype(np.int64), None)
 
     progress(len(folds) / (len(folds) + 1), f"Fitting all {len(examples):,} rows")
-    features, fitted = _fit(recipe, rules, examples)
+    features, fitted = _fit(recipe, parameters, rules, examples)
     method = f"{'nested ' * recipe.tune}{len(folds)}-fold" if len(folds) > 1 else "a fifth held out"
     notes = [f"Rows left out: {len(observations.omissions):,}."] if observations.omissions else []
     if len(rows) < _FEWEST_FOR_INTERVALS:
@@ -76,10 +78,11 @@ def train_on_observed(
     )
 
 
-def _fit(recipe: Recipe, rules: Rules, examples: Examples) -> tuple[ObservedFeatures, Fit]:
+def _fit(
+    recipe: Recipe, parameters: Parameters, rules: Rules, examples: Examples
+) -> tuple[ObservedFeatures, Fit]:
     features = _learn_features(rules, examples, list(dict.fromkeys(["cp", *recipe.features])))
     _, design = _design(features, examples)
-    parameters = recipe.check(observed=True)
     return features, fit(recipe, parameters, design, examples.evolved_cp, len(features.group))
 
 

@@ -25,7 +25,7 @@ from tests.support.commands import (
     BIN,
     ROOT,
     TOKEN,
-    Server,
+    connected,
     descendants,
     require_tool,
     unavailable,
@@ -85,17 +85,9 @@ class Container:
                 stdout=file,
                 stderr=file,
             )
-
-        def address():
-            text = log.read_text(errors="replace")
-            assert process.poll() is None, text
-            started = text.count("Application startup complete") >= options.get("workers", 1)
-            return started and re.search(r"http://127\.0\.0\.1:\d+", text)
-
         try:
-            url = wait_for(address)[0]
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                yield Server(process, url, client, log)
+            with connected(process, log, options.get("workers", 1)) as server:
+                yield server
         finally:
             if process.poll() is None:
                 for pid in main_processes(process):

@@ -110,17 +110,24 @@ def serving(folder, command=EVOCP, **settings):
             stdout=output,
             stderr=output,
         )
+    try:
+        with connected(process, log, settings.get("workers", 1)) as server:
+            yield server
+    finally:
+        process.terminate()
+        process.wait(timeout=60)
+
+
+@contextmanager
+def connected(process, log, workers):
+    """A client for a starting server, once its log shows its address and all its workers."""
 
     def address():
         text = log.read_text(encoding="utf-8", errors="replace")
         assert process.poll() is None, text
-        started = text.count("Application startup complete") >= settings.get("workers", 1)
+        started = text.count("Application startup complete") >= workers
         return started and re.search(r"http://127\.0\.0\.1:\d+", text)
 
-    try:
-        url = wait_for(address)[0]
-        with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-            yield Server(process, url, client, log)
-    finally:
-        process.terminate()
-        process.wait(timeout=60)
+    url = wait_for(address)[0]
+    with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+        yield Server(process, url, client, log)

@@ -72,6 +72,7 @@ def worker_app() -> "FastAPI":
     sys.setswitchinterval(0.0005)
     keep_memory_warm()
     gc.freeze()  # What start-up made is never garbage, so collections need not walk it.
+    gc.set_threshold(20_000)  # The default is less than the objects of a few dozen requests.
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()
     return app

@@ -57,7 +57,7 @@ class PairTables:
         origin = form * CODES
         place = origin + self._below_bin.take(form * _BINS + self._bin(form, product))
         is_short = self.products.take(origin + self.codes.take(place)) < product
-        at = np.flatnonzero(is_short)
+        at = is_short.nonzero()[0]
         while len(at):
             place[at] += 1
             at = at[place[at] < origin[at] + CODES]

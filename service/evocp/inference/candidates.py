@@ -106,8 +106,10 @@ def _cells(rules: Rules, checked: CheckedBatch, rows: Ints) -> Cells:
 
     at = at[level]
     products = cp.take(at, axis=1) / (square[level] * np.sqrt(stamina[level] + iv))
-    start, stop = rules.pairs.place(np.tile(form[at], 2), products.ravel()).reshape(2, -1)
-    return Cells(rows[at], step[level], iv, start, stop).take(np.flatnonzero(start < stop))
+    start, stop = rules.pairs.place(np.concatenate((form[at],) * 2), products.ravel()).reshape(
+        2, -1
+    )
+    return Cells(rows[at], step[level], iv, start, stop).take((start < stop).nonzero()[0])
 
 
 def _with_allowed_ivs(rules: Rules, checked: CheckedBatch, cells: Cells) -> Cells:

@@ -50,7 +50,7 @@ class EvolvedCandidates:
             cell, code, weight = cell[is_open], code[is_open], weight[is_open]
         # Where each pair's candidates begin. A pair that has none is not answered.
         ends = cell.searchsorted(pair.searchsorted(np.arange(first, stop + 1)))
-        some = np.flatnonzero(ends[1:] > ends[:-1])
+        some = (ends[1:] > ends[:-1]).nonzero()[0]
         if not len(some):
             return
         done, starts = first + some, ends[some]

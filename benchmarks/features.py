@@ -39,7 +39,7 @@ def options(rounds: int, seconds: int) -> None:
     command = [CURRENT.command, "predict", "--file", file, "--leagues", "--out", WORK / "out.csv"]
     took = median(seconds_for(command) for _ in range(rounds))
     with evocp_server() as server:
-        ivs = {"level": 20, "attack_iv": 1, "defense_iv": 14, "stamina_iv": 15}
+        ivs = {"level": 20, "ivs": {"attack": 1, "defense": 14, "stamina": 15}}
         forms = [{"species": form.name} | ivs for form in workload.RULES.forms]
         before = server.rss_mib()
         for form in forms:

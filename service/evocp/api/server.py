@@ -16,6 +16,7 @@ import uvicorn
 from evocp.api.logs import configure_logs
 from evocp.api.metrics import SHARED_FOLDER_VARIABLE, check_shared_folder
 from evocp.arrays import keep_memory_warm
+from evocp.garbage import collect_seldom
 from evocp.jobs.starters import try_starters
 from evocp.settings import Settings, read_settings
 from evocp.store.registry import open_registry
@@ -63,6 +64,7 @@ def run_server(settings: Settings) -> None:
 
 def worker_app() -> "FastAPI":
     """The app for one worker process, tuned for serving."""
+    collect_seldom()
     from evocp.api.app import create_app  # A supervisor of several workers needs no FastAPI.
 
     settings = read_settings()
@@ -72,7 +74,6 @@ def worker_app() -> "FastAPI":
     sys.setswitchinterval(0.0005)
     keep_memory_warm()
     gc.freeze()  # What start-up made is never garbage, so collections need not walk it.
-    gc.set_threshold(20_000)  # The default is less than the objects of a few dozen requests.
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()
     return app

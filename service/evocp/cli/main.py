@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from evocp.errors import EvocpError
+from evocp.garbage import collect_seldom
 
 _COMMANDS = [
     *("serve", "predict", "species", "train", "evaluate", "report", "study"),
@@ -58,6 +59,7 @@ def evocp(
 
 
 def main() -> None:
+    collect_seldom()
     # The matrices here are small. BLAS threads would only slow them, and vary their last digits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Redirected output on Windows has a code page, which lacks characters such as ♀.

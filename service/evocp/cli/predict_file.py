@@ -1,6 +1,5 @@
 """evocp predict --file"""
 
-import gc
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -33,9 +32,6 @@ def predict_file(
     as_json: bool,
 ) -> None:
     """`given` holds the fields for every row, and `query` the route's own parameters."""
-    gc.set_threshold(
-        100_000
-    )  # A block's many small lists would set off one collection after another.
     refuse_unused("with --file", **{name: given[name] for name in given.keys() - FOR_EVERY_ROW})
     if out:
         guard_inputs(out, read_settings(store=store), file)

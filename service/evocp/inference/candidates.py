@@ -19,7 +19,7 @@ from evocp.inference.checked import CheckedBatch
 
 # Work is cut into blocks of about this many candidates. That bounds memory whatever the batch
 # holds, and keeps a block in the processor's cache.
-_BLOCK = 24_000
+_BLOCK = 48_000
 _ROWS_AT_ONCE = 512
 
 
@@ -106,9 +106,8 @@ def _cells(rules: Rules, checked: CheckedBatch, rows: Ints) -> Cells:
 
     at = at[level]
     products = cp.take(at, axis=1) / (square[level] * np.sqrt(stamina[level] + iv))
-    start, stop = rules.pairs.place(np.concatenate((form[at],) * 2), products.ravel()).reshape(
-        2, -1
-    )
+    places = rules.pairs.place(np.concatenate((form[at],) * 2), products.ravel())
+    start, stop = places.reshape(2, -1)
     return Cells(rows[at], step[level], iv, start, stop).take((start < stop).nonzero()[0])
 
 

@@ -33,9 +33,10 @@ def write_whole(path: Path, chunks: Iterable[bytes]) -> None:
 
 def refuse_overwriting(out: Path, inputs: Iterable[Path | None]) -> None:
     """Raise if `out` is one of `inputs`, under any name or link."""
-    if out.is_file():
+    target = out.resolve()  # As `write_whole` does, even through a folder that does not exist.
+    if target.is_file():
         for path in inputs:
-            if path and path.exists() and out.samefile(path):
+            if path and path.exists() and target.samefile(path):
                 detail = f"{out} would overwrite {path}, which is an input. Choose another --out."
                 raise EvocpError(ErrorCode.INVALID_REQUEST, detail)
 

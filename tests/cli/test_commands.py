@@ -230,7 +230,9 @@ def test_a_file_takes_the_options_that_hold_for_every_row(server, tmp_path):
         assert [name for name, _ in cps("--stages", "next")] == ["Golbat"] * 2
 
 
-@pytest.mark.parametrize("out", ["own.csv", "./sub/../own.csv", "link.csv", "hard.csv"])
+@pytest.mark.parametrize(
+    "out", ["own.csv", "./sub/../own.csv", "no/../own.csv", "link.csv", "hard.csv"]
+)
 @pytest.mark.parametrize("command", [("predict", "--file"), ("study", "--data")])
 def test_no_command_overwrites_its_input_by_any_path(tmp_path, command, out):
     (file := tmp_path / "own.csv").write_text(content := "species,cp,cp_new\nPidgey,333,633\n")

@@ -26,3 +26,8 @@ def test_the_version_is_the_projects():
 def test_output_survives_an_encoding_that_lacks_a_character(starters, encoding, arguments, shown):
     variables = environment(store=starters) | {"PYTHONIOENCODING": encoding}
     assert shown in subprocess.check_output([EVOCP, *arguments.split()], env=variables)
+
+
+def test_an_option_that_is_given_twice_is_refused():
+    done = evocp("predict", "Machop", "600", "--hp", "103", "--hp=99", status=2)
+    assert "--hp is given more than once" in done.stderr

@@ -44,3 +44,17 @@ def test_cutoffs_come_with_the_games_search_strings_in_the_terminal_too(server):
     assert "258&cp520-564" in evocp("species", "gobou", "--url", server.url).stdout
     assert "37&alola&cp-" in evocp("species", "Alolan", "Vulpix").stdout
     assert "37&!alola&cp-" in evocp("species", "Vulpix").stdout
+
+
+@pytest.mark.parametrize("species", ["Pumpkaboo", "Burmy"])
+def test_a_string_that_finds_several_forms_is_safe_for_them_all(server, species):
+    matches = server.client.get("/v1/species", params={"q": species}).json()["species"]
+    great = [
+        target["cutoffs"]["great"]
+        for match in matches
+        for target in server.client.get(f"/v1/species/{match['name']}").json()["evolutions"]
+        if target["species"] != "Mothim"
+    ]
+    safe = [one["always_fits"] for one in great]
+    assert min(safe) < max(safe)
+    assert {one["always_search"] for one in great} == {f"{matches[0]['dex']}&cp-{min(safe)}"}

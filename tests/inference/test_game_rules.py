@@ -204,3 +204,27 @@ def test_a_field_that_had_no_effect_is_named(server):
     assert server.predict("svr", **known).json()["unused"] == ["ivs", "weight"]
     assert server.predict(**known).json()["unused"] == ["weight"]
     assert formula.predict("Mewtwo", 2369, power_up_to=40)["unused"] == ["power_up_to"]
+
+
+@pytest.mark.parametrize("fields", [{"level": 51}, {}, {"best_buddy": True}])
+def test_past_level_50_it_is_a_best_buddy_and_fits_without_the_boost(rules, fields):
+    ivs = (0, 0, 7)
+    boosted, own = (reference.cp(form_named(rules, "Azumarill"), at, ivs) for at in (51, 50))
+    assert own <= 1500 < boosted
+    found = only("Azurill", 260, ivs=named_ivs(ivs), evolves_to="Azumarill", **fields)
+    assert (found["cp"], found["unboosted_cp"], found["fits"]["great"]) == (boosted, own, 1)
+
+
+@pytest.mark.parametrize(
+    ("species", "fields"),
+    [
+        ("Lucky Machop", {"lucky": False}),
+        ("Shadow Zubat", {"shadow": False}),
+        ("Nidoran♀", {"gender": "male"}),
+        ("Oinkologne (Female)", {"gender": "male"}),
+    ],
+)
+def test_a_field_that_denies_the_name_is_refused(species, fields):
+    with pytest.raises(evocp.EvocpError, match="The name") as refusal:
+        formula.predict(species, 300, **fields)
+    assert [refusal.value.field] == list(fields)

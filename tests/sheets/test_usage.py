@@ -20,6 +20,9 @@ def read(server, content, **query):
         ("attack,defence,stamina", "2,14,13"),
         ("IV A,IV D,IV S", "2,14,13"),
         ("iv_hp,iv_def,iv_atk", "13,14,2"),
+        ("Atk IV (0-15),Def IV (0-15),Sta IV (0-15)", "2,14,13"),
+        ("A,D,S", "2,14,13"),
+        ("unique,atk,def,sta", ",2,14,13"),
         ("IVs", "2/14/13"),
         ("atk/def/sta", "2-14-13"),
         ("IV,atk,def,sta", "64%,2,14,13"),
@@ -109,3 +112,40 @@ def test_a_tensor_request_honours_or_refuses_each_option(server):
     reply = infer().json()
     assert reply["parameters"] == {"unused": "weight"}
     assert {one["name"]: one["data"] for one in reply["outputs"]}["requires"] == ["female"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "species,cp\nMale Combee,200",
+        "species,cp\nCombee ♂,200",
+        "species,form,cp\nCombee,Male,200",
+        "species,gender,cp\nCombee,Männlich,200",
+    ],
+)
+def test_a_gender_counts_wherever_it_is_written(server, content):
+    (result,) = read(server, content)["results"]
+    assert (result["evolutions"], result["note"]) == ([], "A male Combee cannot evolve.")
+
+
+def test_a_gender_that_is_unclear_is_named(server):
+    content = "species,gender,cp\nCombee,1,200\nMale Combee,F,200\nMagnemite,genderless,200"
+    unread, both, neither = read(server, content)["results"]
+    assert unread["note"] == "The gender '1' was not understood."
+    assert both["error"]["detail"] == "The row gives both genders."
+    assert "note" not in neither
+
+
+@pytest.mark.parametrize(
+    ("headings", "cells", "note"),
+    [
+        ("Shadow/Purified,stats", "0,great", "Not used: stats."),
+        ("unique,Atk IV,Def IV,Sta IV", "no,2,14,13", "IVs are not used where unique is 0."),
+        ("dex", "19", "only tells the Nidorans apart"),
+    ],
+)
+def test_a_players_sheet_with_an_apps_heading_loses_nothing_in_silence(
+    server, headings, cells, note
+):
+    (said,) = read(server, f"species,cp,{headings}\nDratini,563,{cells}")["summary"]["notes"]
+    assert note in said

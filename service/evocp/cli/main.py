@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from collections import Counter
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ _COMMANDS = [
     *("serve", "predict", "species", "train", "evaluate", "report", "study"),
     *("models", "outcomes", "monitor", "rules", "openapi", "health"),
 ]
+_REPEATABLE = {"--set"}
 
 
 class _LazyGroup(TyperGroup):
@@ -31,6 +33,14 @@ class _LazyGroup(TyperGroup):
         command = typer.main.get_command(import_module(f"evocp.cli.{cmd_name}_command").app)
         command.name = cmd_name
         return command
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        """Of an option that is given twice, Typer would drop the first."""
+        given = Counter(word.partition("=")[0] for word in args if word.startswith("--"))
+        for option in given.keys() - _REPEATABLE:
+            if given[option] > 1:
+                ctx.fail(f"{option} is given more than once.")
+        return super().resolve_command(ctx, args)
 
 
 app = typer.Typer(

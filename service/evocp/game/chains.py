@@ -41,7 +41,7 @@ class Chain(NamedTuple):
         parts = [self.condition]
         for branch in self.branches:
             parts += [_NEEDED_BY_WAY.get(branch.way), *branch.needs]
-        return ", ".join(filter(None, parts)) or None
+        return ", ".join(dict.fromkeys(filter(None, parts))) or None
 
     def cost(self, *, purified: bool) -> tuple[int, int]:
         """Stardust and candy. Candy is ABSENT where the tables do not know it."""

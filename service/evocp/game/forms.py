@@ -6,6 +6,7 @@ from typing import Literal
 
 GENDERS = {"male": 1, "female": 2}
 GENDER_NAMES = {code: name for name, code in GENDERS.items()}
+GENDER_SIGNS = {"♀": "female", "♂": "male"}
 COSTUME = "Costume"
 """The first label of the form that stands for all of a species' costumes that cannot evolve."""
 

@@ -5,11 +5,11 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from evocp.errors import listing
+from evocp.game.forms import GENDER_SIGNS
 from evocp.game.tables import Tables
 from evocp.game.words import REGIONS, STATUSES, as_region, form_words, key, words
 
 MAX_NAME_LENGTH = 100
-_GENDER_SIGNS = {"♀": "female", "♂": "male"}
 
 
 class Parts(NamedTuple):
@@ -117,7 +117,7 @@ class Names:
         species: dict[str, list[int]] = {}
         for folded, spelling, dex in self.translations:
             species.setdefault(folded, [dex])
-            if gender := _GENDER_SIGNS.get(spelling[-1]):
+            if gender := GENDER_SIGNS.get(spelling[-1]):
                 species[key(spelling[:-1]) + gender] = [dex]
                 sharing = species.setdefault(key(spelling[:-1]), [])
                 sharing += [] if dex in sharing else [dex]

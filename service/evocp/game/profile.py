@@ -12,7 +12,7 @@ from evocp.game.forms import Stage
 from evocp.game.leagues import by_league
 from evocp.game.remarks import remarks
 from evocp.game.rules import Rules
-from evocp.game.search_strings import search_string
+from evocp.game.search_strings import lookalikes, search_string
 
 
 class Cutoff(TypedDict):
@@ -20,8 +20,8 @@ class Cutoff(TypedDict):
 
     always_fits: Annotated[int | None, Field(description="Up to here, the evolution always fits.")]
     can_fit: Annotated[int | None, Field(description="Above here, it never does.")]
-    always_search: Annotated[str | None, Field(description="Finds those that always fit.")]
-    maybe_search: Annotated[str | None, Field(description="Finds those between the two CPs.")]
+    always_search: Annotated[str | None, Field(description="Finds only Pokémon that always fit.")]
+    maybe_search: Annotated[str | None, Field(description="Finds the others that may fit.")]
 
 
 if TYPE_CHECKING:
@@ -75,23 +75,26 @@ def describe_species(rules: Rules, at: int) -> Species:
 
 
 def _target(rules: Rules, chain: Chain) -> Target:
-    target = rules.forms[chain.target]
+    target, search = rules.forms[chain.target], search_string(rules, chain.source)
+    own = cutoffs(rules, chain)
+    found = [own, *(cutoffs(rules, other) for other in lookalikes(rules, chain))]
     return Target(
         species=target.name,
         stage="mega" if target.is_mega else "later" if len(chain.branches) > 1 else "next",
         by_name=chain.stage is Stage.BY_NAME,
         requires=chain.requires,
         cutoffs={
-            league: _cutoff(search_string(rules, chain.source), *cps)
-            for league, cps in cutoffs(rules, chain).items()
+            league: _cutoff(search, *cps, min(other[league][0] or 0 for other in found))
+            for league, cps in own.items()
         },
     )
 
 
-def _cutoff(search: str, always: int | None, can: int | None) -> Cutoff:
+def _cutoff(search: str, always: int | None, can: int | None, safe: int) -> Cutoff:
+    """Up to CP `safe`, every form that `search` finds fits."""
     return Cutoff(
         always_fits=always,
         can_fit=can,
-        always_search=f"{search}&cp-{always}" if always else None,
-        maybe_search=f"{search}&cp{always + 1 if always else ''}-{can}" if can != always else None,
+        always_search=f"{search}&cp-{safe}" if safe else None,
+        maybe_search=f"{search}&cp{safe + 1 if safe else ''}-{can}" if (can or 0) > safe else None,
     )

@@ -10,6 +10,7 @@ import numpy as np
 from evocp.arrays import ABSENT, Floats, Ints
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.chains import Chains, trace
+from evocp.game.forms import GENDER_SIGNS, GENDERS
 from evocp.game.iv_pairs import PairTables
 from evocp.game.levels import MEGA_STEPS, MULTIPLIERS, TOP_STEP
 from evocp.game.names import Names
@@ -71,6 +72,12 @@ class Rules:
         """Its price in stardust and candy, shaped (2, forms); ABSENT where it is not known."""
         prices = [(form.purify_stardust, form.purify_candy) for form in self.forms]
         return np.array([[price or ABSENT for price in both] for both in prices]).T
+
+    @cached_property
+    def gender(self) -> Ints:
+        """For each form, the gender that its name states, as Nidoran♀'s does; or 0."""
+        stated = (GENDER_SIGNS.get(form.name[-1], form.labels[0].lower()) for form in self.forms)
+        return np.array([GENDERS.get(word, 0) for word in stated])
 
     @cached_property
     def female_form(self) -> Ints:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from evocp.game.chains import Chain
 from evocp.game.rules import Rules
 
 
@@ -13,3 +14,15 @@ def search_string(rules: Rules, form: int) -> str:
     own = names.region(form)
     terms = [own] if own else [f"!{region}" for region in sorted(filter(None, regions))]
     return "&".join([str(dex), *terms])
+
+
+def lookalikes(rules: Rules, chain: Chain) -> list[Chain]:
+    """The same evolution, from each other form that the source's search string finds too."""
+    own, dex = search_string(rules, chain.source), rules.dex
+    return [
+        other
+        for form in rules.names.by_dex[dex[chain.source]]
+        if form != chain.source and search_string(rules, form) == own
+        for other in (rules.chains.all[at] for at in rules.chains.of(form))
+        if other.stage is chain.stage and dex[other.target] == dex[chain.target] != dex[form]
+    ]

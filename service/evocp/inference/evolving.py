@@ -28,16 +28,17 @@ class EvolvedCandidates:
         self.answered = np.zeros(len(row), dtype=np.bool_)
         self._cps = np.empty((len(CP_COLUMNS), len(row)), dtype=np.int64)
         self._fits = np.empty((len(FITS_COLUMNS), len(row)))
-        batch = checked.batch
-        has_buddies = batch.gives("best_buddy") and batch.flag("best_buddy").any()
-        self._unboosted = np.full(len(row), ABSENT) if has_buddies else None
+        self._unboosted = np.full(len(row), ABSENT)
+        self._has_buddies = False
 
     def include(self, cells: Cells) -> None:
         """In a loop: for each pair, for each cell of its row, for each candidate in the cell."""
         rules, batch = self._rules, self._checked.batch
         first, stop = self._row.searchsorted((cells.row[0], cells.row[-1] + 1))
         row = self._row[first:stop]
-        pair, at = expand(cells.row.searchsorted(row), cells.row.searchsorted(row, side="right"))
+        lowest = cells.row.searchsorted(row)
+        boost = plans.boost_at(batch, row, cells.step[lowest])
+        pair, at = expand(lowest, cells.row.searchsorted(row, side="right"))
         pair += first
         cells = cells.take(at)
         cell, code = spread(rules, self._checked, cells)
@@ -63,18 +64,18 @@ class EvolvedCandidates:
         def evolved(step: Ints) -> tuple[Ints, Floats]:
             return summarise(product * (root * SQUARES[step]).take(cell), weight, starts)
 
-        step = plans.powered_step(
-            batch, cells.row, plans.purified_step(batch, cells.row, cells.step)
-        )
+        step = cells.step if boost is None else cells.step - boost[pair - first]
+        step = plans.powered_step(batch, cells.row, plans.purified_step(batch, cells.row, step))
         cps, self._fits[:, done] = evolved(step)
-        if self._unboosted is not None:
-            self._unboosted[done] = np.where(plans.boost_of(batch, row[some]), cps[0], ABSENT)
-            cps, _ = evolved(step + plans.boost_of(batch, cells.row))
+        if boost is not None:
+            self._has_buddies = True
+            self._unboosted[done] = np.where(boost[some], cps[0], ABSENT)
+            cps, _ = evolved(step + boost[pair - first])
         self._cps[:, done] = cps
 
     def columns(self) -> Arrays:
         columns = dict(zip((*CP_COLUMNS, *FITS_COLUMNS), (*self._cps, *self._fits), strict=True))
-        return columns if self._unboosted is None else columns | {"unboosted_cp": self._unboosted}
+        return columns | {"unboosted_cp": self._unboosted} if self._has_buddies else columns
 
     def _weights(self, cells: Cells, cell: Ints, code: Ints) -> Floats:
         batch = self._checked.batch

@@ -6,6 +6,7 @@ from itertools import repeat
 import numpy as np
 
 from evocp.arrays import Ints
+from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import GENDER_NAMES, GENDERS
 from evocp.game.lookup import name_error
 from evocp.game.rules import Rules
@@ -27,17 +28,24 @@ def identify(rules: Rules, batch: Batch, errors: RowErrors) -> tuple[Batch, Ints
             errors.add(row, lambda row: name_error(names, batch.species[row]))
     if gender is not None:
         forms = np.where(gender == GENDERS["female"], rules.female_form[forms], forms)
-    return with_named_status(rules, batch) if inexact else batch, forms
+        is_other = (gender > 0) & (rules.gender[forms] > 0) & (gender != rules.gender[forms])
+        errors.flag(is_other, "gender", "The name gives another gender.")
+    if inexact:
+        batch = with_named_status(rules, batch)
+        for row, error in batch.errors.items():
+            errors.add(row, error)
+    return batch, forms
 
 
 def with_named_status(rules: Rules, batch: Batch) -> Batch:
     """`batch`, with the flags that its names state, as "Shadow Pidgey" does."""
     unusual = set(batch.species).difference(rules.names.index)
     statuses = {name: rules.names.split(name).statuses for name in unusual}
-    flags = {
-        flag: np.where(
-            [flag in statuses.get(name, ()) for name in batch.species], 1.0, batch.column(flag)
-        )
-        for flag in set().union(*statuses.values())
-    }
-    return replace(batch, numbers=batch.numbers | flags) if flags else batch
+    numbers, errors = dict(batch.numbers), dict(batch.errors)
+    for flag in sorted(set().union(*statuses.values())):
+        is_named = np.array([flag in statuses.get(name, ()) for name in batch.species])
+        denial = f"The name says {flag}, and the field {flag} says that it is not."
+        for row in np.flatnonzero(is_named & (batch.column(flag) == 0)).tolist():
+            errors.setdefault(row, EvocpError(ErrorCode.IMPOSSIBLE_POKEMON, denial, flag))
+        numbers[flag] = np.where(is_named, 1.0, batch.column(flag))
+    return replace(batch, numbers=numbers, errors=errors)

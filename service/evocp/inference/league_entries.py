@@ -5,7 +5,7 @@ import numpy as np
 from evocp.arrays import ABSENT, Arrays, Ints, Mask
 from evocp.game.costs import power_up_cost
 from evocp.game.leagues import LEAGUE_CAPS
-from evocp.game.levels import BUDDY_STEPS, LEVELS, MULTIPLIERS, POWERED_STEP
+from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.ranks import highest_steps, ranks
 from evocp.game.rules import Rules
 from evocp.game.stats import raw_cp, shown
@@ -42,9 +42,7 @@ def league_columns(
     row, chain, count = row[certain], chain[certain], len(row)
     ivs, target = hidden.ivs[:, row], rules.chains.target[chain]
     stats = rules.base[:, target] + ivs
-    # Past level 50 it can only be a best buddy, whether or not the request says so.
-    steps = hidden.steps[:, row]
-    lowest, highest = np.where(steps > POWERED_STEP, steps - BUDDY_STEPS, steps)
+    lowest, highest = hidden.steps[:, row]
 
     columns: Arrays = {}
     by_league = zip(LEAGUE_CAPS, highest_steps(stats), ranks(rules, target, ivs), strict=True)

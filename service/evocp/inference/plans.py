@@ -33,18 +33,27 @@ def boost_of(batch: Batch, row: Ints) -> Ints:
     return (BUDDY_STEPS * batch.flag("best_buddy"))[row]
 
 
-def purified_step(batch: Batch, row: Ints, step: Ints) -> Ints:
-    """The step without any boost, after any purifying."""
+def boost_at(batch: Batch, row: Ints, lowest_step: Ints) -> Ints | None:
+    """`boost_of`, where a row that must be past level 50 is a best buddy; None if none is."""
+    is_buddy = lowest_step > POWERED_STEP
     if batch.gives("best_buddy"):
-        step = step - boost_of(batch, row)
-    if batch.gives("purify"):
-        step = np.maximum(step, (PURIFIED_STEP * batch.flag("purify"))[row])
-    return step
+        is_buddy |= batch.flag("best_buddy")[row]
+    return BUDDY_STEPS * is_buddy if is_buddy.any() else None
+
+
+def purified_step(batch: Batch, row: Ints, step: Ints) -> Ints:
+    """An unboosted step, after any purifying."""
+    if not batch.gives("purify"):
+        return step
+    raised: Ints = np.maximum(step, (PURIFIED_STEP * batch.flag("purify"))[row])
+    return raised
 
 
 def purified(batch: Batch, found: Candidates) -> Candidates:
     """Without any boost, after any purifying."""
     row, step, ivs = found
+    if (boost := boost_at(batch, row, step)) is not None:
+        step = step - boost
     return Candidates(row, purified_step(batch, row, step), planned_ivs(batch, row, ivs))
 
 

@@ -64,6 +64,6 @@ def _joined_ivs(block: Block, numbers: dict[str, Floats]) -> None:
 def _averaged_ivs(block: Block, numbers: dict[str, Floats]) -> None:
     """Unless they are unique, Calcy IV gives the average of the possible IVs."""
     if block.has("unique"):
-        is_unique = block.numbers("unique", cells.flag) == 1
+        is_average = block.numbers("unique", cells.flag) == 0
         for column in numbers.keys() & set(IV_COLUMNS):
-            numbers[column] = np.where(is_unique, numbers[column], np.nan)
+            numbers[column] = np.where(is_average, np.nan, numbers[column])

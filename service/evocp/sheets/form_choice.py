@@ -91,11 +91,11 @@ def settle_forms(rules: Rules, batch: Batch, options: Sequence[FormOptions]) -> 
             detail = f"The form is unclear. Is it {rules.names.listed(forms)}?"
             errors[row] = EvocpError(ErrorCode.AMBIGUOUS_SPECIES, detail, "species")
 
-    notes = {
-        row: f"evocp does not know '{shorten(own.unknown_words)}': a costume may not evolve."
-        for row, own in enumerate(options)
-        if own.unknown_words and rules.chains.of(rules.names.index[species[row]])
-    }
+    notes = dict(batch.notes)
+    for row, own in enumerate(options):
+        if own.unknown_words and rules.chains.of(rules.names.index[species[row]]):
+            doubt = f"evocp does not know '{shorten(own.unknown_words)}': a costume may not evolve."
+            notes[row] = f"{doubt} {notes.get(row, '')}".strip()
     return replace(batch, species=species, errors=errors, notes=notes)
 
 

@@ -23,16 +23,19 @@ _MARKED = [
     for bare, short in _STATS
 ]
 _BARE = [re.compile(bare) for bare, _ in _STATS]
+_SHORT = [re.compile(f"{bare}|{initial}") for (bare, _), initial in zip(_STATS, "ads", strict=True)]
 _IN_ORDER = "".join(f"(?:{bare}|{short})" for bare, short in _STATS)
 _TRIPLE = re.compile(f"{_MARK}(?:spread|combo|{_IN_ORDER})?|{_IN_ORDER}{_MARK}?|appraisal")
 
 
 def iv_headings(header: Sequence[str]) -> list[tuple[str, int, bool]]:
     """(column, position, whether the heading leaves no doubt) for each that may hold IVs."""
-    keys = [key(cell[:50]) for cell in header]
+    keys = [key(cell[:50]).removesuffix(f"0{MAX_IV}") for cell in header]  # "Atk IV (0-15)".
+    # Initials mean IVs only as a set.
+    bare = _SHORT if all(any(map(short.fullmatch, keys)) for short in _SHORT) else _BARE
     patterns = [
         *zip(IV_COLUMNS, _MARKED, [True] * 3, strict=True),
-        *zip(IV_COLUMNS, _BARE, [False] * 3, strict=True),
+        *zip(IV_COLUMNS, bare, [False] * 3, strict=True),
         (ALL_THREE, _TRIPLE, False),
     ]
     return [

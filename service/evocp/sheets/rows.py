@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Set
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from math import nan
 
@@ -15,6 +16,7 @@ from evocp.sheets import cells
 from evocp.sheets.apps import apply_app_rules
 from evocp.sheets.block import Block, Reader, blocks_of
 from evocp.sheets.form_choice import FormOptions, form_options, settle_forms
+from evocp.sheets.genders import settle_gender
 from evocp.sheets.headings import SMALL_UNITS
 from evocp.sheets.sheet import Sheet
 
@@ -61,9 +63,11 @@ def read_rows(
                 ErrorCode.MISSING_FIELD, "species is missing.", "species"
             )
         targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
-        batch = with_named_status(
-            rules, Batch(given, _numbers(block, needed), targets, block.errors)
-        )
+        numbers = _numbers(block, needed)
+        notes = settle_gender(rules, block, given, numbers)
+        batch = with_named_status(rules, Batch(given, numbers, targets, block.errors, notes))
+        if sheet.columns.is_export or block.has("shadow_form"):
+            batch = replace(batch, errors=block.errors)  # An app's default denies no name.
         yield block, settle_forms(rules, batch, choices)
 
 

@@ -28,12 +28,18 @@ def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
     notes, at = [], sheet.columns.at
     used = used_positions(sheet, fields)
     unused = [shorten(name, 30) for n, name in enumerate(sheet.header) if n not in used and name]
-    if unused and not sheet.columns.is_export:  # An app's dozens of others are no surprise.
+    # An app's dozens of others are no surprise.
+    is_export = sheet.columns.is_export and len(unused) > _LISTED
+    if unused and not is_export:
         more = [f"{len(unused) - _LISTED} more"] if len(unused) > _LISTED else []
         notes.append(f"Not used: {listing([*unused[:_LISTED], *more], 'and')}.")
     lacking = [column for column in IV_COLUMNS if column not in at]
     if 0 < len(lacking) < len(IV_COLUMNS) and ALL_THREE not in at:
         notes.append(f"Only some IVs were found: there is no column for {listing(lacking)}.")
+    if "unique" in at and len(lacking) < len(IV_COLUMNS) and not is_export:
+        notes.append(f"As in Calcy IV, IVs are not used where {sheet.header[at['unique']]} is 0.")
+    if "dex" in at and not sheet.columns.is_export:
+        notes.append("A dex number beside a name only tells the Nidorans apart.")
     if "ivs" not in fields and at.keys() & {*IV_COLUMNS, ALL_THREE}:
         notes.append("This model does not use IVs. The model formula does.")
     if "stardust" in fields and at.keys() >= {"stardust", "level"}:

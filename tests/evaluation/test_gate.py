@@ -13,15 +13,16 @@ from tests.support.http import PIDGEY, assert_problem
 from tests.support.reference import read_json
 from tests.support.simulated import TEN, as_csv, evolutions, showing
 
+SEEN = ("hp", "stardust")
 STUMP = ("tree", "--set", "max_depth=1")
 WILD = ("--set", "start_weight=3", "--set", "max_iter=1", "--set", "learning_rate=1e-9")
 
 
 @pytest.fixture
 def train_on(rules, tmp_path):
-    def train_on(*options, rows=1000, seed=0, pairs=TEN, changes=None, status=0):
+    def train_on(*options, rows=1000, seed=0, pairs=TEN, changes=None, status=0, seen=SEEN):
         made = evolutions(rules, rows, seed, pairs, changes)
-        (tmp_path / "log.csv").write_text(as_csv(showing(made, "hp", "stardust", "cp_new")))
+        (tmp_path / "log.csv").write_text(as_csv(showing(made, *seen, "cp_new")))
         own = ("--data", "log.csv", "--name", "own", "--promote")
         return evocp("train", *options, *own, cwd=tmp_path, status=status).stderr
 
@@ -50,6 +51,11 @@ def test_own_data_is_held_to_the_live_version(train_on, tmp_path):
     assert "own:6 is live" in train_on("gam", seed=2)
     stronger = {target: {"attack": 1.1} for target in TEN.values()}
     assert "own:7 is live" in train_on("gam", rows=200, changes=stronger)
+
+
+def test_a_version_that_loses_by_not_using_a_field_is_refused(train_on):
+    train_on("gam")
+    assert "worse than own:1" in train_on("gam", rows=60, seed=1, seen=(), status=1)
 
 
 def test_a_starter_is_held_to_the_live_one_over_http_and_each_change_is_kept(admin_server, store):

@@ -71,6 +71,10 @@ def test_a_malformed_request_stores_nothing_and_names_its_row(service, store):
         ({"cp_new": None}, "invalid_request", "cp_new"),
         ({"cp": None}, "missing_field", "cp"),
         ({"time": "2999-01-01T00:00:00Z"}, "invalid_request", "time"),
+        ({"time": "20261224"}, "invalid_request", "Write it as"),
+        ({"ivs": {"attack": 93, "defense": 0, "stamina": 0}}, "impossible_pokemon", "0 to 15"),
+        ({"level": 20.3}, "impossible_pokemon", "steps of 0.5"),
+        ({"shadow": True, "purified": True}, "impossible_pokemon", "shadow"),
         ({"time": "yesterday"}, "invalid_request", "time"),
     ):
         assert_problem(post(service, [GOOD, GOOD | fault]), 422, code, "outcomes.1", words)
@@ -176,9 +180,11 @@ def test_retraining_follows_the_outcomes_and_keeps_the_rest(service, rules, stor
     assert after <= 1.15 * before
 
     refused = evocp("models", "promote", f"{algorithm}:1", store=store, status=1)
-    assert "outcomes that neither was fitted to" in refused.stderr
+    assert f"clearly worse than {algorithm}:2" in refused.stderr
     ranked = read_json(evocp("evaluate", algorithm, "--outcomes", "--json", store=store))
-    assert ranked["rankings"][0]["standings"][0]["model"] == f"{algorithm}:2"
+    best = ranked["rankings"][0]["standings"][0]
+    assert (best["model"], best["unanswered"]) == (f"{algorithm}:2", 0)
+    assert {one["model"]: one["unanswered"] for one in monitor(store)["models"]}[best["model"]] == 0
 
 
 def test_a_retrained_starter_answers_for_what_the_outcomes_showed_to_exist(service, rules, store):

@@ -14,7 +14,7 @@ def clean(rules: Rules, observations: Observations) -> Observations:
     if not len(observations.examples):
         return observations
     agreement = judge(rules, observations.examples)
-    if old := superseded(observations.examples, agreement):
+    if old := superseded(rules, observations.examples, agreement):
         kept = [row not in old for row in range(len(observations.examples))]
         observations, agreement = observations.without(old), agreement.take(np.array(kept))
     return observations.without(find_slips(rules, observations.examples, agreement))

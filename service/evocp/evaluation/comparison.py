@@ -106,22 +106,24 @@ def compare(
             notes[error.detail] = None
     rankings = []
     for fields, examples in test_set.by_fields.items():
-        answers, scored, remarks = _answers(registry, list(models.values()), examples)
+        fitted = {str(id): FittedRows(registry.store, one, examples) for id, one in models.items()}
+        answers, scored, remarks = _answers(registry, list(models.values()), fitted, examples)
         notes |= dict.fromkeys(remarks)
         answers["multiplier"] = multiplier_answers(registry.rules, examples).among(scored)
         used = {str(id): _fields_used(model, examples) for id, model in models.items()}
         if untrained:
             answers["untrained"] = untrained_answers(registry.rules, examples).among(scored)
             used["untrained"] = [name for name in used[str(registry.formula.id)] if name != "ivs"]
-        rankings.append(_rank(fields, examples, int(scored.sum()), answers, used))
+        asked = dict.fromkeys(answers, int(scored.sum()))
+        asked |= {id: int((scored & ~rows.unscored).sum()) for id, rows in fitted.items()}
+        rankings.append(_rank(fields, examples, asked, answers, used))
     return Evaluation(data=test_set.description, rankings=rankings, notes=list(notes))
 
 
 def _answers(
-    registry: Registry, models: list[Model], examples: Examples
+    registry: Registry, models: list[Model], fitted: dict[str, FittedRows], examples: Examples
 ) -> tuple[dict[str, Answers], Mask, list[str]]:
     """Each model's answers, the rows that are scored, and what was done about the others."""
-    fitted = {str(model.id): FittedRows(registry.store, model, examples) for model in models}
     unseen = ~np.logical_or.reduce([rows.mask for rows in fitted.values()])
     is_enough = unseen.sum() >= _FEWEST_ROWS
     scored = unseen if is_enough else np.ones(len(examples), dtype=np.bool_)
@@ -159,7 +161,7 @@ def _format_1_answers(
 def _rank(
     fields: str,
     examples: Examples,
-    rows: int,
+    asked: dict[str, int],
     answers: dict[str, Answers],
     used: dict[str, list[str]],
 ) -> Ranking:
@@ -179,7 +181,7 @@ def _rank(
             fields=used.get(id, ["cp"]),
             scores=counted.scores() if len(counted.rows) else None,
             is_ranked=id in ranked,
-            unanswered=rows - len(own.rows),
+            unanswered=asked[id] - len(own.rows),
             worst_species=dict(sorted(errors.items(), key=lambda one: -one[1])[:_WORST_SPECIES]),
             worst_coverage=dict(sorted(coverage.items(), key=lambda one: one[1])[:1]),
         )

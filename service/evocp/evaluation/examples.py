@@ -9,6 +9,9 @@ import numpy as np
 from evocp.arrays import Floats, Ints, Mask
 from evocp.inference.batch import Batch
 
+ALLOWED_BY = "allowed_by"
+"""A column of outcomes: the version of the tables that each agreed with when it was stored."""
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -19,6 +22,14 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.batch)
+
+    @property
+    def are_outcomes(self) -> bool:
+        return self.batch.gives(ALLOWED_BY)
+
+    def count_distinct(self, rows: Ints) -> int:
+        """Of one evolution's rows. One that was sent or typed again counts once."""
+        return len(set(zip(self.batch.numbers["cp"][rows], self.evolved_cp[rows], strict=True)))
 
     def take(self, rows: Ints | Mask) -> "Examples":
         rows = np.arange(len(self))[rows]

@@ -47,6 +47,13 @@ class FittedRows:
             self.mask = record["digests"][at] == own
             self._misses = record["misses"][:, at[self.mask]]
 
+    @property
+    def unscored(self) -> Mask:
+        """Those of them that it has no held-out answer for, which is no refusal."""
+        unscored = self.mask.copy()
+        unscored[self.mask] = np.isnan(self._misses[0])
+        return unscored
+
     def unseen_answers(self) -> Answers:
         """Its answers, with the held-out one, or none, for each row that it was fitted to."""
         found = answer(self._model, self._examples)

@@ -1,17 +1,19 @@
 """The gate that a version passes before it goes live."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from math import hypot, sqrt
 
 import numpy as np
 
 from evocp.errors import ErrorCode, EvocpError, listing
+from evocp.evaluation.agreement import judge
 from evocp.evaluation.cleaning import clean
+from evocp.evaluation.drift import is_drifting
 from evocp.evaluation.examples import Examples
 from evocp.evaluation.fitted_rows import FittedRows
 from evocp.evaluation.outcomes import latest_observations
-from evocp.evaluation.scores import on_common_rows
+from evocp.evaluation.scores import Answers, on_common_rows
 from evocp.evaluation.simulation import Purpose, mask, simulate
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
@@ -104,15 +106,22 @@ def _contests(
 ) -> Iterator[_Contest]:
     rules = model.domain.rules
 
-    def on(rows: str, examples: Examples) -> Iterator[_Contest]:
-        answers = (FittedRows(store, one, examples).unseen_answers() for one in (model, incumbent))
+    def answers_to(examples: Examples) -> list[Answers]:
+        return [FittedRows(store, one, examples).unseen_answers() for one in (model, incumbent)]
+
+    def on(rows: str, answers: Iterable[Answers]) -> Iterator[_Contest]:
         if (scores := on_common_rows(*answers)) and scores[0].rows >= _FEWEST_OUTCOMES:
             yield rows, *scores
 
     outcomes = clean(rules, latest_observations(rules, OutcomeLog(store), _ROWS)).examples
-    yield from on("outcomes that neither was fitted to", outcomes)
+    both, agreement = answers_to(outcomes), judge(rules, outcomes)
+    yield from on("outcomes that neither was fitted to", both)
+    # Among many that the tables explain, a loss on a drifted evolution would not show.
+    for (species, target), at in outcomes.by_evolution().items():
+        if is_drifting(outcomes, agreement, at):
+            yield from on(f"outcomes of {species} to {target}", (one.among(at) for one in both))
     if manifest.data.origin == theirs.data.origin == "simulated":
-        yield from on("simulated evolutions", _undisputed(rules, model, incumbent))
+        yield from on("simulated evolutions", answers_to(_undisputed(rules, model, incumbent)))
         return
 
     # The rows of a file are not kept, so the later of the two was compared when it was trained.
@@ -121,6 +130,8 @@ def _contests(
     met += [(one.other, one.model) for one in theirs.comparisons if one.version == model.id[1]]
     if met:
         yield rows, *met[0]
+    # Rows that lack a field cannot show what a model loses by not using it.
+    if met and {*theirs.optional_fields} <= {*manifest.optional_fields, *manifest.required_fields}:
         return
     own, other = manifest.scores[0], theirs.scores[0]
     if other.baseline.mae:

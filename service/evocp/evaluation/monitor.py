@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from evocp.errors import EvocpError
-from evocp.evaluation.agreement import judge, multipliers
-from evocp.evaluation.drift import WINDOW, drift_start, is_drifting
+from evocp.evaluation.agreement import judge
+from evocp.evaluation.drift import WINDOW, drift_start, is_drifting, of_an_earlier_game
 from evocp.evaluation.examples import Examples
 from evocp.evaluation.fitted_rows import FittedRows
 from evocp.evaluation.outcomes import to_examples
@@ -55,9 +55,9 @@ class MonitorReport(Record):
 def monitor(registry: Registry) -> MonitorReport:
     log, rules = OutcomeLog(registry.store), registry.rules
     recent = to_examples(log.latest(RECENT))
-    expected = recent.batch.numbers["cp"] * multipliers(rules, recent)
-    is_slip = np.abs(np.log(recent.evolved_cp / expected)) > GROSS
-    scored, models = recent.take(~is_slip), []
+    agreement = judge(rules, recent)
+    is_slip = np.abs(np.log(agreement.ratio)) > GROSS
+    scored, models = recent.take(~is_slip & ~of_an_earlier_game(rules, recent, agreement)), []
     for name in (FORMULA, *registry.store.names()):
         with suppress(EvocpError):  # The model's listing says what is wrong with it.
             models.append(_health(registry, name, scored))
@@ -68,7 +68,9 @@ def monitor(registry: Registry) -> MonitorReport:
 def find_drift(rules: Rules, log: OutcomeLog) -> list[Drift]:
     latest = to_examples(log.latest_of_each(WINDOW))
     agreement, found = judge(rules, latest), []
+    is_earlier = of_an_earlier_game(rules, latest, agreement)
     for pair, rows in latest.by_evolution().items():
+        rows = rows[~is_earlier[rows]]
         if is_drifting(latest, agreement, rows):
             since, count = _start(rules, log, log.arrivals(*pair))
             ratio = round(float(np.median(agreement.ratio[rows[-count:]])), 3)
@@ -82,15 +84,16 @@ def find_drift(rules: Rules, log: OutcomeLog) -> list[Drift]:
 def _health(registry: Registry, name: str, examples: Examples) -> ModelHealth:
     if len(examples):
         model = registry.get(name)
-        id, answers = model.id, FittedRows(registry.store, model, examples).unseen_answers()
+        fitted = FittedRows(registry.store, model, examples)
+        id, answers, unscored = model.id, fitted.unseen_answers(), int(fitted.unscored.sum())
         scores = answers.scores() if len(answers.rows) else None
     else:  # No model need be loaded to say so.
-        id, scores = registry.live_id(name), None
+        id, scores, unscored = registry.live_id(name), None, 0
     rows = scores.rows if scores else 0
     return ModelHealth(
         model=str(id),
         rows=rows,
-        unanswered=len(examples) - rows,
+        unanswered=len(examples) - unscored - rows,
         mae=round(scores.mae, 2) if scores else None,
         coverage=round(scores.coverage or 0, 4) if scores else None,
     )
@@ -107,7 +110,8 @@ def _start(rules: Rules, log: OutcomeLog, arrivals: list[int]) -> tuple[float, i
         stride = -(-(stop - first) // _PROBES)
         places = range(stop - 1, first - 1, -stride)[::-1]
         sample = to_examples(log.at([arrivals[place] for place in places]))
-        at = drift_start(judge(rules, sample).ruled_out)
+        agreement = judge(rules, sample)
+        at = drift_start(agreement.ruled_out & ~of_an_earlier_game(rules, sample, agreement))
         if stride == 1:
             return float(sample.batch.numbers["time"][at]), len(arrivals) - places[at]
         first, stop = max(places[at] - 3 * stride, first), min(places[at] + 2 * stride, stop)

@@ -11,18 +11,23 @@ import orjson
 from pydantic import ConfigDict, Field, with_config
 
 from evocp.errors import ErrorCode, EvocpError, listing
+from evocp.evaluation.agreement import judge
 from evocp.evaluation.drift import WINDOW
-from evocp.evaluation.examples import Examples
+from evocp.evaluation.examples import ALLOWED_BY, Examples
 from evocp.evaluation.observations import Observations, observe
 from evocp.evaluation.resolving import resolve
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
+from evocp.game.stats import MAX_IV
 from evocp.inference.batch import Batch, batch_of
-from evocp.inference.fields import STRICT, Pokemon, Whole, about
+from evocp.inference.checks import outside
+from evocp.inference.fields import IV_COLUMNS, STRICT, Pokemon, Whole, about
+from evocp.inference.row_errors import RowErrors
 from evocp.sheets.cells import seconds_of
 from evocp.store.outcome_log import OutcomeLog, StoredOutcome
 
 MAX_ID_LENGTH = 128
+_YEAR_2000 = 946_684_800  # Digits such as 20261224, taken as seconds, lie before it.
 _CLOCK_SLACK = 86_400
 _KEPT_FOR_TRAINING = 2_000  # Of each evolution. More would add nothing but time.
 _MOST_FOR_TRAINING = 100_000
@@ -62,9 +67,9 @@ def to_stored(
     examples, errors = resolve(rules, batch)
     now, invalid = time.time(), ErrorCode.INVALID_REQUEST
     times = batch.column("time", now)
-    errors.flag(
-        (times < 0) | (times > now + _CLOCK_SLACK), "time", "time is not from 1970 to now.", invalid
-    )
+    detail = "time is not from 2000 to now. Write it as in 2027-01-02T18:30:00Z."
+    errors.flag((times < _YEAR_2000) | (times > now + _CLOCK_SLACK), "time", detail, invalid)
+    _refuse_meaningless(examples.batch, errors)
     is_long = np.array([len(id or "") > MAX_ID_LENGTH for id in ids], dtype=np.bool_)
     errors.flag(is_long, "id", f"An id has at most {MAX_ID_LENGTH} characters.", invalid)
     pairs = examples.pairs()
@@ -81,6 +86,7 @@ def to_stored(
         raise EvocpError(error.code, f"{place}: {error} Nothing was stored.", error.field)
 
     columns = examples.batch.numbers | {"cp_new": examples.evolved_cp}
+    columns[ALLOWED_BY] = np.where(judge(rules, examples).ruled_out, np.nan, rules.version)
     names = sorted(columns.keys() - {"time"})
     numbers = (
         orjson.dumps(
@@ -94,12 +100,23 @@ def to_stored(
     ]
 
 
+def _refuse_meaningless(batch: Batch, errors: RowErrors) -> None:
+    """No rebalance explains these, so they are evidence of nothing."""
+    for column in (*IV_COLUMNS, "iv_floor"):
+        detail = f"{column} is a whole number from 0 to {MAX_IV}."
+        errors.flag(outside(batch.column(column), 0, MAX_IV), column, detail)
+    is_unreal = outside(2 * batch.column("level"), 2, np.inf)
+    errors.flag(is_unreal, "level", "A level is 1 or more, in steps of 0.5.")
+    is_both = batch.flag("shadow") & batch.flag("purified")
+    errors.flag(is_both, "shadow", "A shadow Pokémon cannot also be purified.")
+
+
 def to_examples(outcomes: Sequence[StoredOutcome]) -> Examples:
     """With each one's `time` as a column."""
     rows = orjson.loads(f"[{','.join(one.numbers for one in outcomes)}]")
     numbers = {
         name: np.array([row.get(name) for row in rows], dtype=np.float64)
-        for name in sorted({"cp", "cp_new"}.union(*rows))
+        for name in sorted({"cp", "cp_new", ALLOWED_BY}.union(*rows))
     }
     numbers["time"] = np.array([one.time for one in outcomes])
     species, targets = [one.species for one in outcomes], [one.evolution for one in outcomes]

@@ -35,12 +35,15 @@ def find_slips(rules: Rules, examples: Examples, agreement: Agreement) -> dict[i
     expected = np.log(multipliers(rules, examples))
     departure = np.log((actual + 0.5) / (cp + 0.5)) - expected
     is_swapped = _looks_swapped(departure, expected)
-    trusts_tables, ruled_out = not is_another_edition(agreement), agreement.ruled_out
+    # However many other evolutions have drifted, a starter still has the tables to go by.
+    trusts_tables = examples.are_outcomes or not is_another_edition(agreement)
+    ruled_out = agreement.ruled_out
 
     slips = dict.fromkeys(is_swapped.nonzero()[0].tolist(), "cp and cp_new look swapped.")
     for (species, target), rows in examples.by_evolution().items():
         rows = rows[~is_swapped[rows]]
-        if trusts_tables and not is_evidence(ruled_out[rows]):
+        is_lone = examples.count_distinct(rows[ruled_out[rows]]) < 2
+        if trusts_tables and (is_lone or not is_evidence(ruled_out[rows])):
             # An evolution that the tables cannot name a target of has only its own rows to go by.
             strays = ruled_out[rows] & bool(target or not agreement.unanswered[rows].all())
             reason = f"The tables rule it out, and no run of other {species} rows agrees with it."

@@ -43,7 +43,8 @@ def cross_validate(
 ) -> CrossValidation:
     splitter = KFold(min(_FOLDS, len(examples)), shuffle=True, random_state=lesson.recipe.seed)
     folds = list(splitter.split(examples.evolved_cp))
-    folds = folds[:1] if len(examples) >= _ONE_FOLD_FROM else folds
+    # Every outcome needs a held-out answer, for the monitor and the gate to score it by.
+    folds = folds[:1] if len(examples) >= _ONE_FOLD_FROM and not lesson.simulated else folds
     views = [examples, *([] if lesson.simulated else _with_less(examples))]
 
     held: list[list[HeldOutRows]] = [[] for _ in views]

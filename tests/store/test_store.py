@@ -22,7 +22,7 @@ from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from tests.support.commands import EVOCP, ROOT, environment, evocp, serving
 from tests.support.http import PIDGEY, assert_problem
-from tests.support.reference import read_json
+from tests.support.reference import read_csv, read_json
 
 FILES = ["manifest.json", "model.joblib", "weights.npz"]
 RELEASES = sorted((ROOT / "tests/store/released").iterdir())
@@ -281,6 +281,22 @@ def test_a_released_stores_pipelines_open_and_it_can_be_added_to(release, tmp_pa
     evocp("train", "gam", "--promote", **settings)
     history = read_json(evocp("models", "show", "gam", "--json", **settings))["history"]
     assert [one["version"] for one in history] == [1, 2]
+
+
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda path: path.name)
+def test_a_released_stores_outcomes_and_estimators_are_whole(release, tmp_path):
+    shutil.copytree(release, tmp_path, dirs_exist_ok=True)
+    evocp("outcomes", "export", "--out", "export.csv", cwd=tmp_path)
+    exported, expected = (
+        read_csv((tmp_path / name).read_text(encoding="utf-8"))
+        for name in ("export.csv", "outcomes.csv")
+    )
+    assert all(one.items() >= own.items() for one, own in zip(exported, expected, strict=True))
+
+    expected = json.loads((release / "predictions.json").read_text(encoding="utf-8"))
+    for name, results in expected["results"].items():
+        estimator = joblib.load(release / "models" / name / "1/model.joblib")
+        assert estimator.predict([expected["pokemon"][1]]).tolist() == [results[1][0][1]]
 
 
 def test_loaded_versions_are_bounded_by_their_size(store, rules, monkeypatch):

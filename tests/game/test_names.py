@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from evocp import EvocpError
-from evocp.game.lookup import find_form
+from evocp.game.lookup import find_form, search
 
 
 def found(rules, name):
@@ -100,3 +100,38 @@ def test_a_name_that_fails_says_what_would_work(rules, typed, code, advice):
         find_form(rules.names, typed)
     assert caught.value.code == code
     assert advice in caught.value.detail
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "Party Hat Pikachu",
+        "Sunglasses Squirtle",
+        "Eevee flower crown",
+        "Best Buddy Machop",
+        "Male Combee",
+        "Crypto Machollo",
+        "Galarian Vulpix",
+        "Galarian Alolan Vulpix",
+        "Hat Pikchu",
+        "帽子ピカチュウ",
+    ],
+)
+def test_a_suggestion_that_leaves_words_out_is_a_guess(rules, typed):
+    assert {suggestion.is_guess for suggestion in search(rules.names, typed)} == {True}
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "statuses"),
+    [
+        ("pik", "Pikachu", []),
+        ("Vulpix Alo", "Alolan Vulpix", []),
+        ("Shadow Mach", "Machop", ["shadow"]),
+        ("Mach purifié lucky", "Machop", ["purified", "lucky"]),
+        ("Lucky", "Chansey", []),
+        ("shadow", "Marshadow", []),
+    ],
+)
+def test_a_half_typed_name_is_completed_with_its_statuses(rules, typed, name, statuses):
+    best = next(search(rules.names, typed))
+    assert (rules.forms[best.form].name, best.statuses, best.is_guess) == (name, statuses, False)

@@ -48,6 +48,8 @@ def test_completing_a_name_keeps_its_status(page):
     for typed, completed in [
         ("Shadow Machop", "Shadow Machop"),
         ("Machoc obscur", "Machoc obscur"),
+        ("Shadow Mach", "Shadow Machop"),
+        ("Macho obscur", "Shadow Machop"),
         ("Lucky Macho", "Lucky Machop"),
     ]:
         field(page, "Species").fill(typed)
@@ -55,6 +57,38 @@ def test_completing_a_name_keeps_its_status(page):
         page.keyboard.press("Tab")
         expect(field(page, "Species")).to_have_value(completed)
     expect(verdict_row(page, "Machamp")).to_contain_text("1495–1497")
+
+
+@pytest.mark.parametrize("key", ["Tab", "Enter"])
+def test_a_name_with_unknown_words_is_kept_and_explained(page, key):
+    for typed, message in [
+        ("Party Hat Pikachu", "it may not evolve"),
+        ("Eevee flower crown", "it may not evolve"),
+        ("Galarian Vulpix", "Did you mean Vulpix or Alolan Vulpix?"),
+    ]:
+        visit(page)
+        field(page, "Species").fill(typed)
+        expect(page.get_by_role("listbox")).to_be_visible()
+        page.keyboard.press(key)
+        page.keyboard.type("400")
+        expect(field(page, "CP")).to_have_value("400")
+        expect(field(page, "Species")).to_have_value(typed)
+        expect(page.locator("#species-error")).to_contain_text(message)
+        expect(page.locator(".verdict")).to_have_count(0)
+
+
+def test_a_guess_can_be_chosen_on_purpose(page):
+    visit(page)
+    species = field(page, "Species")
+    for arrow, chosen in [("ArrowDown", "Vulpix"), ("ArrowUp", "Alolan Vulpix")]:
+        species.fill("Galarian Vulpix")
+        expect(page.get_by_role("listbox")).to_be_visible()
+        page.keyboard.press(arrow)
+        page.keyboard.press("Tab")
+        expect(species).to_have_value(chosen)
+    species.fill("Shadow Pidgy")
+    page.get_by_role("option", name="Pidgey").click()
+    expect(species).to_have_value("Shadow Pidgey")
 
 
 def test_an_input_methods_enter_picks_no_suggestion(page):

@@ -3,10 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.names import MAX_NAME_LENGTH, Names
-from evocp.game.words import REGIONS, form_words, key, words
+from evocp.game.words import REGIONS, STATUSES, form_words, key, words
+
+
+class Suggestion(NamedTuple):
+    """A form that a typed name may mean."""
+
+    form: int
+    spelling: str
+    statuses: list[str]
+    """Those that were typed beside the spelling."""
+    is_guess: bool
+    """The spelling is only like what was typed, and may leave words of it out."""
 
 
 def find_form(names: Names, name: str) -> int:
@@ -30,16 +42,25 @@ def name_error(names: Names, name: str) -> EvocpError:
     return EvocpError(ErrorCode.UNKNOWN_SPECIES, detail, "species")
 
 
-def search(names: Names, query: str) -> Iterator[tuple[int, str]]:
-    """Forms for a half-typed name, best first, each with the spelling that matched."""
-    seen = set()
+def search(names: Names, query: str) -> Iterator[Suggestion]:
+    """Forms for a half-typed name, best first. Guesses come only if nothing completes it."""
+    given, seen = words(query), set()
+    stated = [word for word in given if word in STATUSES]
+
+    def statuses(spelling: str) -> list[str]:
+        # "Shadow" is part of Marshadow, and a Shadow Rider is no shadow Pokémon.
+        if not stated or key(query) in key(spelling):
+            return []
+        return [STATUSES[word] for word in stated if word not in words(spelling)]
+
     for form, spelling in _hits(names, query):
         if form not in seen:
             seen.add(form)
-            yield form, spelling
+            yield Suggestion(form, spelling, statuses(spelling), is_guess=False)
     if not seen:
-        for spelling in _similar(names, query):
-            yield from ((form, spelling) for form in names.match(spelling)[:1])
+        for spelling in _similar(names, " ".join(word for word in given if word not in stated)):
+            for form in names.match(spelling)[:1]:
+                yield Suggestion(form, spelling, statuses(spelling), is_guess=True)
 
 
 def _hits(names: Names, query: str) -> Iterator[tuple[int, str]]:
@@ -57,7 +78,7 @@ def _hits(names: Names, query: str) -> Iterator[tuple[int, str]]:
     rest = [word for word in given if regions.isdisjoint(form_words([word])) and form_words([word])]
     if rest != given and (rest or regions):
         for form, spelling in _containing(names, "".join(rest)):
-            if not regions or names.region(form) in regions:
+            if regions <= {names.region(form)}:
                 yield form, spelling
 
 

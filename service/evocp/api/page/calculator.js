@@ -37,7 +37,8 @@ async function present() {
   if (!answer) return;
   const { species, problem } = answer;
   const isOfField = Boolean(problem && slotOf(problem));
-  const isHeld = isOfField && (isTyping || (isSuggesting() && !species));
+  const isOfLeftName = problem?.field === "species" && document.activeElement !== byId("species");
+  const isHeld = isOfField && !isOfLeftName && (isTyping || (isSuggesting() && !species));
   showProblems(isHeld ? [] : [unfinishedIvs(), problem].filter(Boolean));
   if (problem && !isOfField) task.fail(problem.message, recalculate);
 

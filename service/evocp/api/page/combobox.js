@@ -9,7 +9,7 @@ const list = byId("suggestions");
 
 let matches = [];
 let matchedText = "";
-let active = 0;
+let active = null; // The match that Tab and Enter take, if any.
 let timer, search;
 
 export const isSuggesting = () => !list.hidden;
@@ -54,7 +54,10 @@ async function suggest() {
   fill(list, matches.map(option));
   list.hidden = false;
   input.setAttribute("aria-expanded", true);
-  activate(0);
+  // A guess may drop words, such as a costume's, so only the player can choose one.
+  active = null;
+  input.removeAttribute("aria-activedescendant");
+  if (!matches[0].guess) activate(0);
 }
 
 /** `next` takes the focus once a species is chosen. `onDone` follows that, and Escape. */
@@ -82,9 +85,9 @@ export function startCombobox(next, onDone) {
     const accepts = event.key === "Enter" || (event.key === "Tab" && !event.shiftKey);
     // A fast typist can be ahead of the list, whose first line is then another species.
     const isCurrent = isSuggesting() && matchedText === input.value;
-    if (step && isSuggesting()) activate(active + step);
+    if (step && isSuggesting()) activate(active === null ? Math.min(step, 0) : active + step);
     else if (step) suggest();
-    else if (accepts && isCurrent) pick(active);
+    else if (accepts && isCurrent && active !== null) pick(active);
     else if (event.key === "Enter") next.focus();
     else if (event.key === "Escape") dismiss();
     else return;

@@ -1,7 +1,7 @@
 """/v1/species: search, stats and cut-offs."""
 
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, NotRequired
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
@@ -13,9 +13,11 @@ from evocp.api.problems import declares, problem_response
 from evocp.api.routing import StrictRoute
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
-from evocp.game.lookup import find_form, search
+from evocp.game.lookup import Suggestion, find_form, search
 from evocp.game.names import MAX_NAME_LENGTH
 from evocp.game.profile import Species, describe_species
+from evocp.game.rules import Rules
+from evocp.inference.fields import about
 
 
 class SpeciesMatch(TypedDict):
@@ -24,6 +26,8 @@ class SpeciesMatch(TypedDict):
     name: str
     dex: int
     matched: Annotated[str, Field(description="The spelling that matched, in its own language.")]
+    statuses: NotRequired[Annotated[list[str], about("Those in `q`, such as `shadow`.")]]
+    guess: NotRequired[Annotated[bool, about("It is only like `q`, and may leave words out.")]]
 
 
 class SpeciesList(TypedDict):
@@ -56,11 +60,8 @@ async def search_species(
 ) -> SpeciesList:
     """Search names in 12 languages. Without `q`, list every species."""
     rules = service.registry.rules
-    matches = [
-        SpeciesMatch(name=rules.forms[form].name, dex=rules.forms[form].dex, matched=spelling)
-        for form, spelling in islice(search(rules.names, q), limit)
-    ]
-    return SpeciesList(species=matches)
+    found = islice(search(rules.names, q), limit)
+    return SpeciesList(species=[_match(rules, suggestion) for suggestion in found])
 
 
 @router.get("/v1/species/{name}", response_model=Species, responses=declares(404))
@@ -80,3 +81,13 @@ async def get_species(
 async def list_leagues() -> LeagueList:
     """The leagues and their caps."""
     return LeagueList(leagues=[League(name=name, cap=cap) for name, cap in LEAGUE_CAPS.items()])
+
+
+def _match(rules: Rules, suggestion: Suggestion) -> SpeciesMatch:
+    form = rules.forms[suggestion.form]
+    match = SpeciesMatch(name=form.name, dex=form.dex, matched=suggestion.spelling)
+    if suggestion.statuses:
+        match["statuses"] = suggestion.statuses
+    if suggestion.is_guess:
+        match["guess"] = True
+    return match

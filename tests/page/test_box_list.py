@@ -75,6 +75,28 @@ def test_every_pokemon_is_found_by_any_spelling_with_its_verdict(page):
         expect(page.locator("#box-sections")).to_contain_text(text)
 
 
+def test_a_dex_number_finds_every_form(page):
+    rows = "Galarian Zigzagoon,200\nVulpix,300\nAlolan Vulpix,310\nPumpkaboo Super,400\n"
+    open_box(page, "species,cp\n" + rows)
+    for typed, cps in [("263", [200]), ("#037", [300, 310]), ("710", [400]), ("37 alola", [310])]:
+        find(page, typed)
+        for cp in (200, 300, 310, 400):
+            staying = page.locator(".line", has_text=f"As it is: CP {cp}")
+            expect(staying).to_have_count(int(cp in cps))
+
+
+def test_a_row_with_an_error_is_found_by_any_spelling(page):
+    open_box(page, "species,cp\nPidgey,9999\nGalarian Vulpix,300\nNidoran,200\nZubat,300\n")
+    for typed, name in [
+        ("Roucool", "Pidgey"),
+        ("Goupix", "Galarian Vulpix"),
+        ("16", "Pidgey"),
+        ("Nidoran male", "Nidoran"),
+    ]:
+        find(page, typed)
+        expect(page.locator(".errors-section a")).to_have_text([re.compile(f"^{name},")])
+
+
 def test_conditions_and_notes_stand_beside_the_verdicts(page):
     open_box(page, "species,cp,gender\nRalts,200,\nWurmple,100,\nCombee,200,male\nMachop,600,\n")
     expect(lines(page, "maybe", "Machamp")).to_contain_text("% chance")

@@ -71,6 +71,9 @@ def _hits(names: Names, query: str) -> Iterator[tuple[int, str]]:
     for form in names.match(query):
         yield form, spellings.get(typed, (forms[form].name,))[0]
     yield from _containing(names, typed)
+    species, wanted, _ = names.split(query)
+    if not wanted:  # A species alone, as by its dex number, stands for all of its forms.
+        yield from ((form, forms[form].name) for dex in species for form in names.by_dex[dex])
 
     # A region or a status in any language, beside part of a name: "ガラルジグ", "Shadow Mach".
     given = words(query)

@@ -23,6 +23,7 @@ class RowResult(Result):
     row: Annotated[int, about("From 1. Empty rows are not counted.")]
     pokemon: Annotated[Pokemon, about("What was read from the row, as a request would give it.")]
     search: NotRequired[Annotated[str, about("Finds this Pokémon in the game's search box.")]]
+    dex: NotRequired[Annotated[list[int], about("With an `error`: the species that it may be.")]]
     nickname: NotRequired[str]
     history: NotRequired[Annotated[bool, about("An earlier state of a Pokémon, no longer owned.")]]
 
@@ -58,6 +59,8 @@ def _row_results(part: PredictedBlock) -> Iterator[dict[str, Any]]:
         if "error" not in answer:
             shown = "".join(f"&{key}{pokemon[key]}" for key in ("cp", "hp") if key in pokemon)
             result["search"] = search_string(rules, int(checked.form[at])) + shown
+        elif species := rules.names.split(pokemon["species"]).species:
+            result["dex"] = species
         if nicknames[at]:
             result["nickname"] = nicknames[at]
         if is_history[at]:

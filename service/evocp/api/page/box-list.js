@@ -23,7 +23,8 @@ let filter = NO_FILTER;
 function nothingFound() {
   const { text, species, cp } = filter;
   if (text && !species.length && !cp) return `No species or nickname matches “${text}”.`;
-  return `${box.file.name} has no ${species[0] ?? (text || "Pokémon")}${cp && ` with CP ${cp}`}.`;
+  const sought = species[0]?.name ?? (text || "Pokémon");
+  return `${box.file.name} has no ${sought}${cp && ` with CP ${cp}`}.`;
 }
 
 async function draw() {
@@ -56,7 +57,7 @@ async function applyFilter() {
     );
     return [];
   });
-  filter = { text, cp, species: matches.map(({ name }) => name) };
+  filter = { text, cp, species: matches };
   await draw();
   announce(
     [...holder.querySelectorAll("h3, .notice")].map((title) => title.textContent).join(". "),

@@ -20,10 +20,12 @@ export const rowsIn = (lines) => new Set(lines.map(({ row }) => row)).size;
 
 /** `species` has the service's matches for `text`, which may also be part of a nickname. */
 export function filtered(lines, { text, species, cp }) {
-  const [names, lowered] = [new Set(species), text.toLowerCase()];
+  const [names, lowered] = [new Set(species.map(({ name }) => name)), text.toLowerCase()];
+  const numbers = new Set(species.map(({ dex }) => dex));
   const isNamed = ({ row, outcome }) =>
     names.has(row.species) ||
     names.has(outcome?.species) ||
+    row.dex?.some((dex) => numbers.has(dex)) || // A row with an error has no settled form.
     [row.pokemon.species, row.nickname].some((name) => name?.toLowerCase().includes(lowered));
   return lines.filter(
     (line) => (!cp || String(line.row.pokemon.cp) === cp) && (!text || isNamed(line)),

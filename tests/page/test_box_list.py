@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.page.player import button, field, find, group_names, lines, open_box, pasted, verdict_row
@@ -123,6 +124,37 @@ def test_a_shadows_line_shows_what_purifying_does(page):
     expect(lines(page, "fits", "Crobat")).to_contain_text("Evolved: CP 561")
     expect(lines(page, "fits", "Crobat")).to_contain_text("If purified first: CP 1813 Over")
     expect(lines(page, "fits", "Swampert")).not_to_contain_text("purified")
+
+
+@pytest.mark.parametrize(
+    ("cells", "facts"),
+    [
+        ("17-17.5,,,", "level 17–17.5"),
+        (",0,15,", "IVs 0/15/?"),
+        ("16-18,,,15", "IVs ?/?/15, level 16–18"),
+        ("17-17.5,,,,Party Hat", "level 17–17.5"),
+    ],
+)
+def test_a_shadows_line_agrees_with_purifying_the_box(page, cells, facts):
+    open_box(
+        page, f"species,cp,level,attack_iv,defense_iv,stamina_iv,form\nShadow Machop,600,{cells}\n"
+    )
+    find(page, "Machoke")
+    line = page.locator(".line")
+    expect(line).to_have_count(1)
+    expect(line.locator(".identity")).to_contain_text(facts)
+    verdict = line.locator(".purified .verdict").text_content()
+    promised = line.locator(".purified").text_content().removesuffix(f" {verdict}")
+    field(page, "Purify shadows").check()
+    expect(line.locator(".becoming p")).to_have_text(
+        promised.replace("If purified first", "Purified, evolved")
+    )
+    expect(line.locator(".verdict")).to_have_text(verdict)
+
+
+def test_a_shadows_line_keeps_to_its_range_of_levels(page):
+    open_box(page, "species,cp,level\nShadow Machop,600,17-17.5\n")
+    expect(lines(page, "fits", "Machoke")).to_contain_text("If purified first: CP 1440 1394–1445")
 
 
 def test_a_plan_applies_to_the_whole_box(page):

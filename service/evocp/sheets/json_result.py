@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from math import isnan
 from typing import Annotated, Any, NotRequired
 
+import numpy as np
 import orjson
 from typing_extensions import TypedDict
 
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.search_strings import search_string
-from evocp.game.stats import IV_NAMES
+from evocp.game.stats import IV_NAMES, MAX_IV
 from evocp.inference.batch import Batch
 from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
 from evocp.inference.replies import Result, batch_reply
@@ -22,6 +23,8 @@ class RowResult(Result):
 
     row: Annotated[int, about("From 1. Empty rows are not counted.")]
     pokemon: Annotated[Pokemon, about("What was read from the row, as a request would give it.")]
+    level_range: NotRequired[Annotated[list[float], about("Its ends, if the level is a range.")]]
+    partial_ivs: NotRequired[Annotated[dict[str, int], about("If only one or two IVs are given.")]]
     search: NotRequired[Annotated[str, about("Finds this Pokémon in the game's search box.")]]
     dex: NotRequired[Annotated[list[int], about("With an `error`: the species that it may be.")]]
     nickname: NotRequired[str]
@@ -53,6 +56,7 @@ def _row_results(part: PredictedBlock) -> Iterator[dict[str, Any]]:
     )
     nicknames, is_history = block.text("nickname"), block.numbers("history", cells.flag) == 1
     answers = batch_reply(part.predictions)["results"]
+    _add_partial_clues(checked.batch, answers)
     for at, (pokemon, answer) in enumerate(zip(_requests(checked.batch), answers, strict=True)):
         answer.pop("unused", None)  # The summary says it once.
         result = {"row": part.first_row + at, "pokemon": pokemon, **answer}
@@ -66,6 +70,18 @@ def _row_results(part: PredictedBlock) -> Iterator[dict[str, Any]]:
         if is_history[at]:
             result["history"] = True
         yield result
+
+
+def _add_partial_clues(batch: Batch, answers: list[Any]) -> None:
+    """Give each answer what its row says and a request cannot."""
+    low, high = batch.column("level"), batch.column("level_max")
+    for row in np.flatnonzero(low < high).tolist():
+        answers[row]["level_range"] = low.item(row), high.item(row)
+    ivs = np.array([batch.column(column) for column in IV_COLUMNS])
+    is_partial = np.isnan(ivs).any(axis=0) & np.isin(ivs, range(MAX_IV + 1))
+    for name, values, is_given in zip(IV_NAMES, ivs, is_partial, strict=True):
+        for row in np.flatnonzero(is_given).tolist():
+            answers[row].setdefault("partial_ivs", {})[name] = int(values.item(row))
 
 
 def _requests(batch: Batch) -> list[dict[str, Any]]:

@@ -6,12 +6,13 @@ import { el, withAttributes } from "./dom.js";
 import { linkTo } from "./form.js";
 import { condition, cost, cpFigures, verdictChip } from "./outcome-parts.js";
 import { serviceProblem } from "./problems.js";
-import { capitalized, planOf, statusesOf } from "./words.js";
+import { capitalized, planOf, span, statusesOf } from "./words.js";
 
-function facts({ row, pokemon: { hp, ivs, level, gender } }) {
+function facts({ row, pokemon, level_range: levels, partial_ivs: partialIvs }) {
+  const { hp, ivs = partialIvs, level = levels && span(...levels), gender } = pokemon;
   const given = [
     hp && `HP ${hp}`,
-    ivs && `IVs ${ivs.attack}/${ivs.defense}/${ivs.stamina}`,
+    ivs && `IVs ${ivs.attack ?? "?"}/${ivs.defense ?? "?"}/${ivs.stamina ?? "?"}`,
     level && `level ${level}`,
     gender,
     `row ${row}`,

@@ -1,6 +1,6 @@
 // What purifying would do to the shadows on show. It is asked for after they are drawn.
 
-import { predictBatch } from "./api.js";
+import { predictFile } from "./api.js";
 import { el, fill } from "./dom.js";
 import { cpFigures, verdictChip } from "./outcome-parts.js";
 import { evolutionsOf, stayingOf } from "./outcomes.js";
@@ -11,7 +11,23 @@ const LABEL = "If purified first: ";
 const lineOfSlot = new WeakMap();
 const answersOfBox = new WeakMap(); // By row number, the promise of its result.
 
-const purified = ({ pokemon, species }) => ({ ...pokemon, species, purify: true });
+/** All that was read from a row, by column. */
+function cellsOf({ pokemon, level_range: levels, partial_ivs: partialIvs }) {
+  const { ivs = partialIvs ?? {}, level = levels?.join("-"), ...fields } = pokemon;
+  const ivCells = Object.entries(ivs).map(([stat, iv]) => [`${stat}_iv`, iv]);
+  return { ...fields, level, ...Object.fromEntries(ivCells) };
+}
+
+/** The rows go as a file, since a batch takes neither a range of levels nor only some IVs. */
+async function predictPurified(rows, model) {
+  const records = rows.map(cellsOf);
+  const columns = [...new Set(records.flatMap(Object.keys))];
+  const quoted = (cell = "") => `"${String(cell).replaceAll('"', '""')}"`;
+  const lines = records.map((record) => columns.map((column) => quoted(record[column])));
+  const file = [columns, ...lines].map((cells) => cells.join(",")).join("\n");
+  const reply = await predictFile(file, { model, purify: true }, "application/json");
+  return JSON.parse(await reply.text()).results;
+}
 
 /** The place in a shadow's line that `showPurified` fills, or null. */
 export function purifiedSlot(line) {
@@ -24,9 +40,10 @@ export function purifiedSlot(line) {
 
 function describe(result, { row, outcome }, league) {
   if (result.error) return serviceProblem(result.error).message;
+  // The row's own note counts: a costume that evocp does not know is not sent again.
   const after = outcome.isStaying
-    ? stayingOf(result, purified(row))
-    : evolutionsOf(result).find(({ species }) => species === outcome.species);
+    ? stayingOf(result, result.pokemon)
+    : evolutionsOf({ ...result, note: row.note }).find(({ species }) => species === outcome.species);
   if (!after) return `it cannot become ${outcome.species}.`;
   return [after.cp && ["CP ", cpFigures(after), " "], verdictChip(after, league)];
 }
@@ -37,7 +54,7 @@ function askFor(rows, answers, model) {
     ...new Map(rows.filter(({ row }) => !answers.has(row)).map((one) => [one.row, one])).values(),
   ];
   if (!fresh.length) return;
-  const batch = predictBatch(model, fresh.map(purified));
+  const batch = predictPurified(fresh, model);
   fresh.forEach(({ row }, at) =>
     answers.set(
       row,

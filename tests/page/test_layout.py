@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.player import MACHOP, MUDKIP, button, field, in_chromium_only, visit
+from tests.page.player import MACHOP, MUDKIP, button, field, in_chromium_only, verdict_row, visit
 
 PHONE = {"viewport": {"width": 390, "height": 720}}
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
@@ -72,6 +72,19 @@ def test_every_verdict_is_in_sight_under_the_fields(page, species, rows):
     visit(page, species=species, cp=800)
     expect(page.locator("#verdicts tbody tr")).to_have_count(rows)
     expect(page.locator("#verdicts")).to_be_in_viewport(ratio=1)
+    expect(field(page, "Species")).to_be_in_viewport(ratio=1)
+
+
+@in_chromium_only
+@pytest.mark.parametrize(
+    ("page", "last", "spare"),
+    [(PHONE | TOUCH, "Sylveon", 40), (SMALL_PHONE | TOUCH, "Umbreon", 0)],
+    indirect=["page"],
+)
+def test_eevees_rows_are_in_sight_on_a_phone(page, last, spare):
+    visit(page, species="Eevee", cp=520)
+    row = verdict_row(page, last).bounding_box()
+    assert row["y"] + row["height"] + spare <= page.viewport_size["height"]
     expect(field(page, "Species")).to_be_in_viewport(ratio=1)
 
 

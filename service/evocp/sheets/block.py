@@ -17,8 +17,8 @@ Reader = Callable[[str], float]
 
 def blocks_of(sheet: Sheet) -> Iterator["Block"]:
     """Columns repeat themselves, so a file's blocks share what has been made of each text."""
-    attempt = lru_cache(maxsize=2**15)(_attempt)
-    return (Block(sheet, rows, attempt) for rows in sheet.blocks)
+    attempt, text_of = lru_cache(2**15)(_attempt), lru_cache(2**13)(cells.trimmed)
+    return (Block(sheet, rows, attempt, text_of) for rows in sheet.blocks)
 
 
 def _attempt(reader: Reader, cell: str) -> tuple[float, str]:
@@ -35,11 +35,12 @@ class Block:
         sheet: Sheet,
         rows: list[list[str]],
         attempt: Callable[[Reader, str], tuple[float, str]],
+        text_of: Callable[[str], str],
     ) -> None:
         self.sheet = sheet
         self.rows = rows
         self.errors: dict[int, EvocpError] = {}
-        self._attempt = attempt
+        self._attempt, self._text_of = attempt, text_of
         width = len(sheet.header)
         for at, row in enumerate(rows):
             if len(row) > width and (extra := "".join(row[width:]).strip()):
@@ -54,8 +55,7 @@ class Block:
 
     def text(self, field: str) -> list[str]:
         column = self._column(field)
-        texts = {cell: "" if cells.is_blank(cell) else cell.strip() for cell in set(column)}
-        return list(map(texts.__getitem__, column))
+        return list(map(self._text_of, column)) if self.has(field) else column
 
     def joined(self, field: str, other: str) -> list[str]:
         if not self.has(other):

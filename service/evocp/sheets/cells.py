@@ -26,6 +26,10 @@ def is_blank(cell: str) -> bool:
     return _plain(cell) in _BLANKS
 
 
+def trimmed(cell: str) -> str:
+    return "" if is_blank(cell) else cell.strip()
+
+
 def number(cell: str) -> float:
     """With a decimal point or a decimal comma."""
     text = _plain(cell)

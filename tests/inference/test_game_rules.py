@@ -215,16 +215,12 @@ def test_past_level_50_it_is_a_best_buddy_and_fits_without_the_boost(rules, fiel
     assert (found["cp"], found["unboosted_cp"], found["fits"]["great"]) == (boosted, own, 1)
 
 
-@pytest.mark.parametrize(
-    ("species", "fields"),
-    [
-        ("Lucky Machop", {"lucky": False}),
-        ("Shadow Zubat", {"shadow": False}),
-        ("Nidoran♀", {"gender": "male"}),
-        ("Oinkologne (Female)", {"gender": "male"}),
-    ],
-)
-def test_a_field_that_denies_the_name_is_refused(species, fields):
-    with pytest.raises(evocp.EvocpError, match="The name") as refusal:
-        formula.predict(species, 300, **fields)
-    assert [refusal.value.field] == list(fields)
+@pytest.mark.parametrize("status", ["lucky", "shadow", "purified"])
+def test_a_status_that_denies_the_name_is_refused(status):
+    with pytest.raises(evocp.EvocpError, match=f"The name says {status}"):
+        formula.predict(f"{status} Machop", 618, **{status: False})
+
+
+def test_a_gender_that_denies_the_name_is_said_not_to_be_used():
+    assert "gender was not used" in formula.predict("Nidoran♀", 300, gender="male")["note"]
+    assert "note" not in formula.predict("Nidoran♀", 300, gender="female")

@@ -74,10 +74,10 @@ class Rules:
         return np.array([[price or ABSENT for price in both] for both in prices]).T
 
     @cached_property
-    def gender(self) -> Ints:
-        """For each form, the gender that its name states, as Nidoran♀'s does; or 0."""
+    def gender(self) -> Floats:
+        """For each form, the gender that its name states, as Nidoran♀'s does; or NaN."""
         stated = (GENDER_SIGNS.get(form.name[-1], form.labels[0].lower()) for form in self.forms)
-        return np.array([GENDERS.get(word, 0) for word in stated])
+        return np.array([GENDERS.get(word, np.nan) for word in stated])
 
     @cached_property
     def female_form(self) -> Ints:

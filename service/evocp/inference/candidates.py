@@ -19,7 +19,7 @@ from evocp.inference.checked import CheckedBatch
 
 # Work is cut into blocks of about this many candidates. That bounds memory whatever the batch
 # holds, and keeps a block in the processor's cache.
-_BLOCK = 48_000
+_BLOCK = 32_000
 _ROWS_AT_ONCE = 512
 
 

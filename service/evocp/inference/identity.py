@@ -28,8 +28,6 @@ def identify(rules: Rules, batch: Batch, errors: RowErrors) -> tuple[Batch, Ints
             errors.add(row, lambda row: name_error(names, batch.species[row]))
     if gender is not None:
         forms = np.where(gender == GENDERS["female"], rules.female_form[forms], forms)
-        is_other = (gender > 0) & (rules.gender[forms] > 0) & (gender != rules.gender[forms])
-        errors.flag(is_other, "gender", "The name gives another gender.")
     if inexact:
         batch = with_named_status(rules, batch)
         for row, error in batch.errors.items():

@@ -22,6 +22,9 @@ def row_notes(predictions: Predictions) -> list[str | None]:
         for row in np.flatnonzero(can_evolve & ~predictions.rows_that(evolve=True)).tolist():
             if gender := GENDER_NAMES.get(checked.batch.numbers["gender"][row]):
                 added.append((row, f"A {gender} {rules.display[form[row]]} cannot evolve."))
+        is_other = np.abs(checked.batch.numbers["gender"] - rules.gender[form]) > 0
+        denied = "The name gives another gender, so gender was not used."
+        added += [(row, denied) for row in is_other.nonzero()[0].tolist()]
 
     for row, note in added:
         notes[row] = f"{notes[row]} {note}" if notes[row] else note

@@ -28,8 +28,10 @@ def settle_gender(
     }
     if codes:
         named = np.array([codes.get(name, nan) for name in names])
-        numbers["gender"] = np.fmax(stated, named)
-        for row in np.flatnonzero(np.abs(stated - named) > 0).tolist():
+        numbers["gender"] = np.where(np.isnan(stated), named, stated)
+        # An app reads the gender from the screen, and only guesses the form.
+        is_both = (np.abs(stated - named) > 0) & (not block.sheet.columns.is_export)
+        for row in np.flatnonzero(is_both).tolist():
             error = EvocpError(ErrorCode.INVALID_FILE, "The row gives both genders.", "gender")
             block.errors.setdefault(row, error)
     texts = block.text("gender")

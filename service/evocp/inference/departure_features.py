@@ -71,7 +71,7 @@ class DepartureFeatures(StatFeatures):
         sources = self.chains.source[self._own]
         is_same = (arrays["source_stats"] == rules.base[:, sources]).all(axis=0)
         self._changed = [find_form(rules.names, name) for name in arrays["changed"].tolist()]
-        self._free = np.union1d(sources[~(arrays["held"] & is_same)], self._changed)
+        self._free = [*sources[~(arrays["held"] & is_same)].tolist(), *self._changed]
 
     def undisputed(self) -> Mask:
         """Which of the tables' chains have neither end among this model's own evolutions."""
@@ -87,7 +87,7 @@ class DepartureFeatures(StatFeatures):
             kept = batch.numbers.keys() - self._ignored
             used = replace(batch, numbers={name: batch.numbers[name] for name in kept})
         checked = self._check_fields(used, form, errors)
-        free = np.isin(form, self._free) if len(self._free) else None
+        free = np.isin(form, self._free) if self._free else None
         checked = checks.check_readings(self.rules, checked, errors, free)
         if free is not None:
             check_sizes(used, ["cp", "hp"], errors)

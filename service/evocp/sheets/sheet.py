@@ -18,7 +18,8 @@ MAX_BYTES = 128 * 2**20
 MAX_ROWS = 250_000
 MAX_COLUMNS = 1_000
 MAX_LINE = 100_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# With ascii among them, the library stops at UTF-8, and decodes a large file only once.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE_HEADER = 50
 _MOST_LINES = 2**20  # A spreadsheet may save all its rows, however few are filled.

@@ -1,5 +1,6 @@
 """What the routes of one app share."""
 
+import threading
 from collections.abc import Iterator, Mapping
 
 from fastapi import Request, Response
@@ -37,6 +38,8 @@ class Service:
         self._results = Budget(4 * share)
         self._batches = Lane("batch", self._results)
         self._files = Lane("file", self._results)
+        # Many busy threads would each take turns from the event loop.
+        self.checking_outcomes = threading.Lock()
 
     def model(self, reference: str | None) -> Model:
         return self.registry.get(reference or self.settings.default_model)

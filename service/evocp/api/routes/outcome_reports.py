@@ -44,7 +44,8 @@ router = APIRouter(route_class=StrictRoute, tags=["outcomes"])
 )
 def add_outcomes(service: ServiceDep, body: OutcomeRequest) -> dict[str, int]:
     """Store all of these or, if one is malformed, none. One that the tables rule out is kept."""
-    outcomes = from_json(service.registry.rules, body["outcomes"])
+    with service.checking_outcomes:
+        outcomes = from_json(service.registry.rules, body["outcomes"])
     return OutcomeLog(service.registry.store).add(outcomes, service.settings.max_outcomes).counts()
 
 

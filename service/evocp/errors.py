@@ -92,6 +92,12 @@ def shorten(text: str, limit: int = 60) -> str:
     return text.encode(errors="replace").decode()
 
 
+def listing_some(names: Sequence[str], most: int) -> str:
+    """`A, B and 3 more`."""
+    more = [f"{len(names) - most} more"] if len(names) > most else []
+    return listing([*names[:most], *more], "and")
+
+
 def listing(items: Iterable[object], last: str = "or") -> str:
     """'a, b or c'."""
     *others, final = map(str, items)

@@ -149,3 +149,10 @@ def test_a_players_sheet_with_an_apps_heading_loses_nothing_in_silence(
 ):
     (said,) = read(server, f"species,cp,{headings}\nDratini,563,{cells}")["summary"]["notes"]
     assert note in said
+
+
+def test_a_status_that_denies_the_name_fails_its_row_unless_it_is_an_apps_default(server):
+    (own,) = read(server, "species,cp,shadow\nShadow Zubat,131,no")["results"]
+    (apps,) = read(server, "species,cp,Shadow/Purified\nShadow Zubat,131,0")["results"]
+    assert "The name says shadow" in own["error"]["detail"]
+    assert apps["pokemon"]["shadow"] is True

@@ -6,7 +6,7 @@ from math import hypot, sqrt
 
 import numpy as np
 
-from evocp.errors import ErrorCode, EvocpError, listing
+from evocp.errors import ErrorCode, EvocpError, listing, listing_some
 from evocp.evaluation.agreement import judge
 from evocp.evaluation.cleaning import clean
 from evocp.evaluation.drift import is_drifting
@@ -71,8 +71,7 @@ def objections(
         return
     model = candidate.load(rules)
     if lost := sorted(_species(incumbent) - _species(model)):
-        names = listing([*lost[:5], *[f"{len(lost) - 5} more"] * (len(lost) > 5)], "and")
-        yield f"It does not answer for {names}, and {live.id} does."
+        yield f"It does not answer for {listing_some(lost, 5)}, and {live.id} does."
     if needs := [
         one for one in manifest.required_fields if one not in live.manifest().required_fields
     ]:

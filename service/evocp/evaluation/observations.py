@@ -51,8 +51,7 @@ class Observations:
 def read_observations(rules: Rules, sheet: Sheet, required: Sequence[str] = ()) -> Observations:
     """A file with `cp_new` is taken as it is. Any other is a box, and needs IVs."""
     for field in required:
-        if not sheet.columns.gives(field):
-            raise _invalid(f"The file has no '{field}' column.", field)
+        sheet.columns.require(field)
     needed = {"cp", "cp_new", *required}
     batch = read_batch(rules, sheet, needed)
     if not sheet.columns.gives("cp_new"):

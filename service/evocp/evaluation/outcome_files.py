@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import orjson
 
-from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation.outcomes import to_stored
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.rules import Rules
@@ -21,8 +20,7 @@ _NUMBERS += ["level_max", "cp_new"]
 
 
 def read_outcomes(rules: Rules, sheet: Sheet) -> list[StoredOutcome]:
-    if not sheet.columns.gives("cp_new"):
-        raise EvocpError(ErrorCode.INVALID_FILE, "The file has no 'cp_new' column.", "cp_new")
+    sheet.columns.require("cp_new")
     outcomes: list[StoredOutcome] = []
     for block, batch in read_rows(rules, sheet, {"cp_new", "time"}):
         ids = [id.removeprefix("'") or None for id in block.text("id")]

@@ -29,21 +29,25 @@ def identify(rules: Rules, batch: Batch, errors: RowErrors) -> tuple[Batch, Ints
     if gender is not None:
         forms = np.where(gender == GENDERS["female"], rules.female_form[forms], forms)
     if inexact:
-        batch = with_named_status(rules, batch)
-        for row, error in batch.errors.items():
+        batch, denials = with_named_status(rules, batch)
+        for row, error in denials.items():
             errors.add(row, error)
     return batch, forms
 
 
-def with_named_status(rules: Rules, batch: Batch) -> Batch:
-    """`batch`, with the flags that its names state, as "Shadow Pidgey" does."""
+def with_named_status(rules: Rules, batch: Batch) -> tuple[Batch, dict[int, EvocpError]]:
+    """`batch`, with the flags that its names state, as "Shadow Pidgey" does.
+
+    With it comes an error for each row in which a field denies the name.
+    """
     unusual = set(batch.species).difference(rules.names.index)
     statuses = {name: rules.names.split(name).statuses for name in unusual}
-    numbers, errors = dict(batch.numbers), dict(batch.errors)
+    numbers = dict(batch.numbers)
+    denials: dict[int, EvocpError] = {}
     for flag in sorted(set().union(*statuses.values())):
         is_named = np.array([flag in statuses.get(name, ()) for name in batch.species])
         denial = f"The name says {flag}, and the field {flag} says that it is not."
         for row in np.flatnonzero(is_named & (batch.column(flag) == 0)).tolist():
-            errors.setdefault(row, EvocpError(ErrorCode.IMPOSSIBLE_POKEMON, denial, flag))
+            denials.setdefault(row, EvocpError(ErrorCode.IMPOSSIBLE_POKEMON, denial, flag))
         numbers[flag] = np.where(is_named, 1.0, batch.column(flag))
-    return replace(batch, numbers=numbers, errors=errors)
+    return replace(batch, numbers=numbers), denials

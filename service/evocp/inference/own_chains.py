@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from evocp.arrays import Ints
-from evocp.errors import ErrorCode, listing
+from evocp.errors import ErrorCode, listing_some
 from evocp.game.chains import NO_TARGET, Chain, Chains
 from evocp.game.forms import Stage
 from evocp.game.lookup import find_form
@@ -43,8 +43,7 @@ def own_chains(rules: Rules, pairs: Iterable[Pair]) -> Chains:
 def refuse_other_species(rules: Rules, chains: Chains, form: Ints, errors: RowErrors) -> None:
     def detail(row: int) -> str:
         names = sorted({rules.forms[chain.source].name for chain in chains.all})
-        shown = names if len(names) <= 10 else [*names[:9], f"{len(names) - 9} more"]
-        known = listing(shown, "and")
+        known = listing_some(names, 10 if len(names) <= 10 else 9)
         return f"This model's data has no {rules.display[form[row]]}. It knows {known}."
 
     is_unknown = chains.start[form] == chains.stop[Stage.BY_NAME][form]

@@ -66,6 +66,10 @@ class Columns:
     def gives(self, field: str) -> bool:
         return field in self.at or SMALL_UNITS.get(field, ("",))[0] in self.at
 
+    def require(self, field: str) -> None:
+        if not self.gives(field):
+            raise EvocpError(ErrorCode.INVALID_FILE, f"The file has no '{field}' column.", field)
+
 
 def fields_named(header: Sequence[str]) -> dict[str, int]:
     """The position of each field that a line names, IVs aside."""

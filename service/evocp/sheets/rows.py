@@ -65,9 +65,9 @@ def read_rows(
         targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
         numbers = _numbers(block, needed)
         notes = settle_gender(rules, block, given, numbers)
-        batch = with_named_status(rules, Batch(given, numbers, targets, block.errors, notes))
-        if sheet.columns.is_export or block.has("shadow_form"):
-            batch = replace(batch, errors=block.errors)  # An app's default denies no name.
+        batch, denials = with_named_status(rules, Batch(given, numbers, targets, notes=notes))
+        is_apps = sheet.columns.is_export or block.has("shadow_form")  # Its default denies no name.
+        batch = replace(batch, errors=block.errors if is_apps else denials | block.errors)
         yield block, settle_forms(rules, batch, choices)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from evocp.errors import listing, shorten
+from evocp.errors import listing, listing_some, shorten
 from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
 from evocp.sheets.headings import FIELD_OF_AUXILIARY
 from evocp.sheets.iv_columns import ALL_THREE
@@ -31,8 +31,7 @@ def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
     # An app's dozens of others are no surprise.
     is_export = sheet.columns.is_export and len(unused) > _LISTED
     if unused and not is_export:
-        more = [f"{len(unused) - _LISTED} more"] if len(unused) > _LISTED else []
-        notes.append(f"Not used: {listing([*unused[:_LISTED], *more], 'and')}.")
+        notes.append(f"Not used: {listing_some(unused, _LISTED)}.")
     lacking = [column for column in IV_COLUMNS if column not in at]
     if 0 < len(lacking) < len(IV_COLUMNS) and ALL_THREE not in at:
         notes.append(f"Only some IVs were found: there is no column for {listing(lacking)}.")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evocp.arrays import Arrays, Ints
-from evocp.errors import listing
+from evocp.errors import listing_some
 from evocp.game.rules import load_rules
 from evocp.inference.formula import CurrentGame
 from evocp.inference.model import Domain
@@ -41,9 +41,7 @@ def staleness(artifact: Artifact, domain: Domain) -> str | None:
     ]
     if not changed:
         return None
-    more = [f"{len(changed) - _LISTED} more"] if len(changed) > _LISTED else []
-    names = listing([*changed[:_LISTED], *more], "and")
-    return f"The stats of {names} have changed since it was trained."
+    return f"The stats of {listing_some(changed, _LISTED)} have changed since it was trained."
 
 
 def _forms(domain: Domain) -> Ints:

@@ -64,8 +64,7 @@ def read_sample(rules: Rules, sheet: Sheet | None) -> Sample:
     )
     if sheet is None:
         return Sample(LECTURE, None, [skipped])
-    if not sheet.columns.gives("cp_new"):
-        raise EvocpError(ErrorCode.INVALID_FILE, "The file has no 'cp_new' column.", "cp_new")
+    sheet.columns.require("cp_new")
     measured = all(map(sheet.columns.gives, MEASURES))
     observed = read_observations(rules, sheet, MEASURES if measured else [])
     batch = observed.examples.batch

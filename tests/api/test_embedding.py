@@ -9,8 +9,8 @@ from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException, Query, R
 
 from evocp.api.app import create_app
 from evocp.api.dependencies import ServiceDep, get_service, require_admin
-from evocp.api.fast_path import FastEndpoint
-from evocp.api.routing import StrictRoute
+from evocp.api.transport.fast_path import FastEndpoint
+from evocp.api.transport.routing import StrictRoute
 from evocp.inference.fields import Pokemon
 from evocp.settings import Settings
 from tests.support.embedded import ask

@@ -11,13 +11,11 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 from pydantic import TypeAdapter
 
-from evocp.api.fast_path import FastEndpoint, FastPathMiddleware
-from evocp.api.log_writer import log_writer
+from evocp.api.open_inference import v2_routes
 from evocp.api.problems import HANDLERS, InferenceError, Problem
 from evocp.api.routes import (
     calculator,
     models,
-    open_inference,
     operations,
     outcome_reports,
     predictions,
@@ -26,9 +24,11 @@ from evocp.api.routes import (
     uploads,
 )
 from evocp.api.service import Service
-from evocp.api.summary_headers import SUMMARY_HEADERS
-from evocp.api.telemetry import TelemetryMiddleware
-from evocp.api.tracing import flush_spans, is_traced
+from evocp.api.telemetry.log_writer import log_writer
+from evocp.api.telemetry.middleware import TelemetryMiddleware
+from evocp.api.telemetry.tracing import flush_spans, is_traced
+from evocp.api.transport.fast_path import FastEndpoint, FastPathMiddleware
+from evocp.api.transport.summary_headers import SUMMARY_HEADERS
 from evocp.settings import Settings, read_settings
 from evocp.sheets.json_result import FilePrediction
 
@@ -40,12 +40,12 @@ _ROUTERS = [
     models.admin_router,
     training_jobs.router,
     outcome_reports.router,
-    open_inference.router,
-    open_inference.inference_router,
+    v2_routes.router,
+    v2_routes.inference_router,
     operations.router,
     calculator.router,
 ]
-_FAST_ROUTERS = [predictions.router, open_inference.inference_router]
+_FAST_ROUTERS = [predictions.router, v2_routes.inference_router]
 
 _DESCRIPTION = """\
 Predicts a Pokémon GO creature's Combat Power (CP) after evolution.

@@ -14,8 +14,8 @@ from starlette.routing import Match
 from starlette.types import Scope
 from typing_extensions import TypedDict
 
-from evocp.api.bodies import JSON
-from evocp.api.compression import ENCODINGS
+from evocp.api.transport.bodies import JSON
+from evocp.api.transport.compression import ENCODINGS
 from evocp.errors import ErrorCode, EvocpError, from_findings
 
 PROBLEM_JSON = "application/problem+json"

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING
 
 import uvicorn
 
-from evocp.api.logs import configure_logs
-from evocp.api.metrics import SHARED_FOLDER_VARIABLE, check_shared_folder
+from evocp.api.telemetry.logs import configure_logs
+from evocp.api.telemetry.metrics import SHARED_FOLDER_VARIABLE, check_shared_folder
 from evocp.arrays import keep_memory_warm
 from evocp.garbage import collect_seldom
 from evocp.jobs.starters import try_starters

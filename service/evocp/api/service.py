@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 
 from fastapi import Request, Response
 
-from evocp.api.bodies import JSON, MAX_JSON_BYTES, PARSED_WEIGHT
-from evocp.api.budget import Budget, release
-from evocp.api.coalescer import Coalescer
-from evocp.api.intake import Intake
-from evocp.api.lane import Lane
-from evocp.api.metrics import Metrics
-from evocp.api.monitoring import Monitor
-from evocp.api.paced_response import PacedResponse, sliced
-from evocp.api.telemetry import MODEL_KEY
+from evocp.api.telemetry.metrics import Metrics
+from evocp.api.telemetry.middleware import MODEL_KEY
+from evocp.api.telemetry.monitoring import Monitor
+from evocp.api.transport.bodies import JSON, MAX_JSON_BYTES, PARSED_WEIGHT
+from evocp.api.transport.budget import Budget, release
+from evocp.api.transport.coalescer import Coalescer
+from evocp.api.transport.intake import Intake
+from evocp.api.transport.lane import Lane
+from evocp.api.transport.paced_response import PacedResponse, sliced
 from evocp.errors import ErrorCode, EvocpError
 from evocp.inference.batch import Batch
 from evocp.inference.model import Model, Options

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from evocp.api.summary_headers import from_headers
+from evocp.api.transport.summary_headers import from_headers
 from evocp.cli.options import guard_inputs, open_store, refuse_unused
 from evocp.cli.output import print_json, say
 from evocp.cli.remote import call

@@ -6,10 +6,10 @@ from fastapi import APIRouter, Depends
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from evocp.api.bodies import MAX_BATCH
 from evocp.api.dependencies import ServiceDep, require_outcome_token
 from evocp.api.problems import BODY_STATUSES, declares
-from evocp.api.routing import StrictRoute
+from evocp.api.transport.bodies import MAX_BATCH
+from evocp.api.transport.routing import StrictRoute
 from evocp.evaluation.monitor import MonitorReport
 from evocp.evaluation.outcomes import Outcome, from_json
 from evocp.inference.fields import STRICT, about

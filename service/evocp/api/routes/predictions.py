@@ -7,10 +7,10 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
-from evocp.api.bodies import MAX_BATCH, json_response, write_body
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import BODY_STATUSES, declares
-from evocp.api.routing import StrictRoute
+from evocp.api.transport.bodies import MAX_BATCH, json_response, write_body
+from evocp.api.transport.routing import StrictRoute
 from evocp.errors import EvocpError
 from evocp.game.forms import STAGES, Stages
 from evocp.inference.batch import batch_of

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from evocp.api.bodies import json_response
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import declares, problem_response
-from evocp.api.routing import StrictRoute
+from evocp.api.transport.bodies import json_response
+from evocp.api.transport.routing import StrictRoute
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.lookup import Suggestion, find_form, search

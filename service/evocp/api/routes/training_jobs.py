@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from evocp.api.dependencies import ServiceDep, require_admin
 from evocp.api.problems import ADMIN_ERRORS, BODY_STATUSES, declares
-from evocp.api.routing import StrictRoute
+from evocp.api.transport.routing import StrictRoute
 from evocp.jobs.child import ObservedEvolution
 from evocp.jobs.job_queue import Job
 from evocp.store.manifest import Record

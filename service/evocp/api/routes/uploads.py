@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from evocp.api.bodies import JSON
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.routes.predictions import LeaguesQuery, ModelQuery, StagesQuery
-from evocp.api.routing import StrictRoute
-from evocp.api.summary_headers import SUMMARY_HEADERS, to_headers
+from evocp.api.transport.bodies import JSON
+from evocp.api.transport.routing import StrictRoute
+from evocp.api.transport.summary_headers import SUMMARY_HEADERS, to_headers
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
 from evocp.inference.fields import Name, Number

@@ -1,0 +1,1 @@
+"""/v2: the Open Inference Protocol, which Triton, KServe and MLServer speak."""

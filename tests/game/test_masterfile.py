@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from evocp.game.importing import import_masterfile
+from evocp.game.masterfile.importing import import_masterfile
 from evocp.game.rules import load_rules
 from tests.support.commands import ROOT, evocp
 from tests.support.reference import form_named, read_json

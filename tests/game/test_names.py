@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from evocp import EvocpError
-from evocp.game.lookup import find_form, search
+from evocp.game.names.lookup import find_form, search
 
 
 def found(rules, name):

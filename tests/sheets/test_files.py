@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from evocp import EvocpError
 from evocp.inference.formula import Formula
 from evocp.inference.model import read_options
-from evocp.sheets.csv_result import write_csv
-from evocp.sheets.results import SheetResult
+from evocp.sheets.results.csv_result import write_csv
+from evocp.sheets.results.sheet_result import SheetResult
 from evocp.sheets.sheet import read_sheet
 from tests.support import reference
 from tests.support.commands import evocp
@@ -210,7 +210,7 @@ def test_a_level_may_be_a_range_and_a_name_may_stand_beside_its_dex_number(predi
 
 
 def test_a_result_past_its_limit_is_refused(predicted, monkeypatch):
-    monkeypatch.setattr("evocp.sheets.csv_result.MAX_RESULT_BYTES", 10_000)
+    monkeypatch.setattr("evocp.sheets.results.csv_result.MAX_RESULT_BYTES", 10_000)
     with pytest.raises(EvocpError, match="Split the file"):
         predicted("species,cp" + "," * 900 + "\n" + "Eevee,500\n" * 2)
 

@@ -30,7 +30,7 @@ from evocp.api.telemetry.tracing import flush_spans, is_traced
 from evocp.api.transport.fast_path import FastEndpoint, FastPathMiddleware
 from evocp.api.transport.summary_headers import SUMMARY_HEADERS
 from evocp.settings import Settings, read_settings
-from evocp.sheets.json_result import FilePrediction
+from evocp.sheets.results.json_result import FilePrediction
 
 _ROUTERS = [
     predictions.router,

@@ -14,9 +14,9 @@ from evocp.inference.fields import read_fields
 from evocp.inference.model import read_options
 from evocp.library import use_model
 from evocp.settings import read_settings
-from evocp.sheets.csv_result import write_csv
-from evocp.sheets.json_result import write_json
-from evocp.sheets.results import FOR_EVERY_ROW, SheetResult, Summary
+from evocp.sheets.results.csv_result import write_csv
+from evocp.sheets.results.json_result import write_json
+from evocp.sheets.results.sheet_result import FOR_EVERY_ROW, SheetResult, Summary
 from evocp.sheets.sheet import open_sheet, read_file
 
 

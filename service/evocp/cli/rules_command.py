@@ -9,7 +9,7 @@ from evocp.cli.options import JsonOption
 from evocp.cli.output import print_json, say
 from evocp.files import refuse_overwriting
 from evocp.game.changes import changed_forms, describe_changes
-from evocp.game.importing import import_masterfile
+from evocp.game.masterfile.importing import import_masterfile
 from evocp.game.rules import load_rules
 from evocp.game.tables import FILES, write_tables
 from evocp.settings import read_settings

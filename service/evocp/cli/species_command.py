@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 from evocp.cli.options import JsonOption
 from evocp.cli.output import print_json, print_table
 from evocp.cli.remote import species_at
-from evocp.game.lookup import find_form
+from evocp.game.names.lookup import find_form
 from evocp.game.profile import Species, describe_species
 from evocp.game.rules import load_rules
 from evocp.settings import read_settings

@@ -10,8 +10,8 @@ from evocp.evaluation.outcomes import to_stored
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.rules import Rules
 from evocp.inference.fields import FIELD_OF_COLUMN, Kind
+from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
 from evocp.sheets.rows import read_rows
-from evocp.sheets.safe_csv import as_text, csv_lines, encode
 from evocp.sheets.sheet import Sheet
 from evocp.store.outcome_log import StoredOutcome
 

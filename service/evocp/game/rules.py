@@ -13,7 +13,7 @@ from evocp.game.chains import Chains, trace
 from evocp.game.forms import GENDER_SIGNS, GENDERS
 from evocp.game.iv_pairs import PairTables
 from evocp.game.levels import MEGA_STEPS, MULTIPLIERS, TOP_STEP
-from evocp.game.names import Names
+from evocp.game.names.reading import Names
 from evocp.game.stats import MAX_IV, SLACK, raw_cp, shown
 from evocp.game.tables import BUILT_IN, Tables, read_tables
 

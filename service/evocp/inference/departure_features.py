@@ -11,7 +11,7 @@ import numpy as np
 
 from evocp.arrays import Arrays, Floats, Ints, Mask
 from evocp.game.chains import Chains
-from evocp.game.lookup import find_form
+from evocp.game.names.lookup import find_form
 from evocp.game.rules import Rules
 from evocp.game.stats import LUCKY_FLOOR
 from evocp.inference import checks

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict, get_type_hints
 
 from evocp.errors import from_validation
-from evocp.game.names import MAX_NAME_LENGTH
+from evocp.game.names.reading import MAX_NAME_LENGTH
 from evocp.game.stats import IV_NAMES
 
 STRICT = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)

@@ -8,7 +8,7 @@ import numpy as np
 from evocp.arrays import Ints
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import GENDER_NAMES, GENDERS
-from evocp.game.lookup import name_error
+from evocp.game.names.lookup import name_error
 from evocp.game.rules import Rules
 from evocp.inference.batch import Batch
 from evocp.inference.row_errors import RowErrors

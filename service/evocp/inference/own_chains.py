@@ -6,7 +6,7 @@ from evocp.arrays import Ints
 from evocp.errors import ErrorCode, listing_some
 from evocp.game.chains import NO_TARGET, Chain, Chains
 from evocp.game.forms import Stage
-from evocp.game.lookup import find_form
+from evocp.game.names.lookup import find_form
 from evocp.game.rules import Rules
 from evocp.inference.row_errors import RowErrors
 

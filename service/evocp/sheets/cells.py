@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from math import nan
 
 from evocp.game.forms import GENDERS
-from evocp.game.words import form_words, words
+from evocp.game.names.words import form_words, words
 
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?0?\d)?", re.ASCII)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.forms import GENDERS, Stage
+from evocp.game.names.words import REGIONS, as_region, form_words, words
 from evocp.game.rules import Rules
-from evocp.game.words import REGIONS, as_region, form_words, words
 from evocp.inference.batch import Batch
 from evocp.inference.formula import can_exist
 

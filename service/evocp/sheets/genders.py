@@ -8,8 +8,8 @@ import numpy as np
 from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.forms import GENDERS
+from evocp.game.names.words import key
 from evocp.game.rules import Rules
-from evocp.game.words import key
 from evocp.sheets.block import Block
 
 _NEITHER = {"", "genderless", "unknown", "n", "u"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evocp.errors import ErrorCode, EvocpError
-from evocp.game.words import key
+from evocp.game.names.words import key
 from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
 from evocp.sheets.iv_columns import iv_headings, keep_iv_columns
 

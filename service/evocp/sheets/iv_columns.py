@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 
+from evocp.game.names.words import key
 from evocp.game.stats import MAX_IV
-from evocp.game.words import key
 from evocp.inference.fields import IV_COLUMNS
 from evocp.sheets import cells
 

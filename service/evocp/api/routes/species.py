@@ -13,8 +13,8 @@ from evocp.api.transport.bodies import json_response
 from evocp.api.transport.routing import StrictRoute
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
-from evocp.game.lookup import Suggestion, find_form, search
-from evocp.game.names import MAX_NAME_LENGTH
+from evocp.game.names.lookup import Suggestion, find_form, search
+from evocp.game.names.reading import MAX_NAME_LENGTH
 from evocp.game.profile import Species, describe_species
 from evocp.game.rules import Rules
 from evocp.inference.fields import about

@@ -16,9 +16,9 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
 from evocp.inference.fields import Name, Number
 from evocp.inference.model import Options
-from evocp.sheets.csv_result import write_csv
-from evocp.sheets.json_result import write_json
-from evocp.sheets.results import SheetResult
+from evocp.sheets.results.csv_result import write_csv
+from evocp.sheets.results.json_result import write_json
+from evocp.sheets.results.sheet_result import SheetResult
 from evocp.sheets.sheet import read_sheet
 
 _CSV_BODY = {

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 from evocp.api.transport.budget import Budget
 from evocp.api.transport.paced_response import sliced
 from evocp.errors import ErrorCode, EvocpError
-from evocp.sheets.csv_result import MAX_RESULT_BYTES
+from evocp.sheets.results.csv_result import MAX_RESULT_BYTES
 
 
 class Lane:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 
-from evocp.sheets.results import Summary
+from evocp.sheets.results.sheet_result import Summary
 
 SUMMARY_HEADERS = {
     "X-Rows": "rows",

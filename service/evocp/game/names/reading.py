@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from evocp.errors import listing
 from evocp.game.forms import GENDER_SIGNS
+from evocp.game.names.words import REGIONS, STATUSES, as_region, form_words, key, words
 from evocp.game.tables import Tables
-from evocp.game.words import REGIONS, STATUSES, as_region, form_words, key, words
 
 MAX_NAME_LENGTH = 100
 

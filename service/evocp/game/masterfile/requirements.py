@@ -1,7 +1,7 @@
 """What a masterfile's evolutions take, in a player's words, with what the file leaves out."""
 
 from evocp.game.forms import GENDER_NAMES
-from evocp.game.masterfile import EvolutionEntry, FormChangeEntry
+from evocp.game.masterfile.entries import EvolutionEntry, FormChangeEntry
 
 # Its makers add these, which the game's own data lacks and which at most an event opens.
 _EVENT_TARGETS = {

@@ -15,7 +15,7 @@ from evocp.inference.batch import Batch
 from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
 from evocp.inference.replies import Result, batch_reply
 from evocp.sheets import cells
-from evocp.sheets.results import PredictedBlock, SheetResult, Summary
+from evocp.sheets.results.sheet_result import PredictedBlock, SheetResult, Summary
 
 
 class RowResult(Result):

@@ -8,12 +8,12 @@ from functools import cache
 from pydantic import ValidationError
 
 from evocp.errors import ErrorCode, EvocpError, from_validation
-from evocp.game import requirements
 from evocp.game.forms import COSTUME, Branch, Form, Way
-from evocp.game.masterfile import Masterfile
+from evocp.game.masterfile import requirements
+from evocp.game.masterfile.entries import Masterfile
+from evocp.game.masterfile.variants import PLAIN_LABELS, Variant, VariantId, read_variants
+from evocp.game.names.words import REGIONS, form_words, words
 from evocp.game.tables import Tables
-from evocp.game.variants import PLAIN_LABELS, Variant, VariantId, read_variants
-from evocp.game.words import REGIONS, form_words, words
 
 _MEGAS = {1: "Mega {}", 2: "Mega {} X", 3: "Mega {} Y", 4: "Primal {}", 5: "Mega {} Z"}
 

@@ -4,9 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evocp.game.masterfile import EvolutionEntry, FormChangeEntry, FormEntry, Masterfile, MegaEntry
-from evocp.game.requirements import is_in_game
-from evocp.game.words import REGIONS, form_words, words
+from evocp.game.masterfile.entries import (
+    EvolutionEntry,
+    FormChangeEntry,
+    FormEntry,
+    Masterfile,
+    MegaEntry,
+)
+from evocp.game.masterfile.requirements import is_in_game
+from evocp.game.names.words import REGIONS, form_words, words
 
 PLAIN_LABELS = {"Normal", "Standard", "Unset"}
 _RELABELLED = {"MEWTWO_A": "Armored", "PIKACHU_VS_2019": "Vs 2019|Libre"}

@@ -14,8 +14,8 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.inference.notes import row_notes
 from evocp.inference.outputs import OUTPUTS, Output
 from evocp.inference.prediction import Predictions
-from evocp.sheets.results import SheetResult
-from evocp.sheets.safe_csv import as_text, csv_lines, encode
+from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
+from evocp.sheets.results.sheet_result import SheetResult
 
 MAX_RESULT_BYTES = 256 * 2**20
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
-from evocp.game.names import MAX_NAME_LENGTH, Names
-from evocp.game.words import REGIONS, STATUSES, form_words, key, words
+from evocp.game.names.reading import MAX_NAME_LENGTH, Names
+from evocp.game.names.words import REGIONS, STATUSES, form_words, key, words
 
 
 class Suggestion(NamedTuple):

@@ -1,0 +1,1 @@
+"""Building the game's tables from a masterfile."""

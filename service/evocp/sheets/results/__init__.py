@@ -1,0 +1,1 @@
+"""Predicting a whole file, and writing the result."""

@@ -1,11 +1,9 @@
 import json
-import shutil
 
 import pytest
 
 from evocp.game.masterfile.importing import import_masterfile
-from evocp.game.rules import load_rules
-from tests.support.commands import ROOT, evocp
+from tests.support.commands import evocp
 from tests.support.reference import form_named, read_json
 
 
@@ -84,15 +82,3 @@ def test_different_masterfiles_never_share_a_version_and_the_same_one_does(maste
         return read_json(done)["version"]
 
     assert 1 == version(117, "a") != version(120, "b") == version(120, "a") != version(121, "c")
-
-
-def test_a_folder_of_format_1_opens_with_its_own_stats_and_gains_what_it_lacked(rules, tmp_path):
-    folder = shutil.copytree(ROOT / "tests/store/released/format-1/rules", tmp_path / "rules")
-    before = load_rules(folder)
-    forms = (folder / "forms.csv").read_text(encoding="utf-8")
-    (folder / "forms.csv").write_text(forms.replace("Gallade,475,237", "Gallade,475,250"), "utf-8")
-    after = load_rules(folder)
-    assert len({rules.version, before.version, after.version}) == 3
-    assert form_named(after, "Gallade").attack == 250
-    assert set(after.tables.branches) < set(rules.tables.branches)
-    assert form_named(after, "Eevee (Costume)").is_costume

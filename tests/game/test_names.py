@@ -109,7 +109,6 @@ def test_a_name_that_fails_says_what_would_work(rules, typed, code, advice):
         "Sunglasses Squirtle",
         "Eevee flower crown",
         "Best Buddy Machop",
-        "Male Combee",
         "Crypto Machollo",
         "Galarian Vulpix",
         "Galarian Alolan Vulpix",

@@ -179,7 +179,7 @@ def test_rank_stardust_and_candy_agree_with_poke_genie(rules, server, data):
                 continue
             is_shadow = row["Shadow/Purified"] == "1"
             result = answers[is_shadow and theirs["Sha/Pur"] == "2"][at]
-            named = rules.names.match(f"{theirs['Name']} {theirs['Form']}")
+            named = rules.names.read(f"{theirs['Name']} {theirs['Form']}").forms
             ways = [result, *result["evolutions"]]
             ours = [
                 way["leagues"][league]

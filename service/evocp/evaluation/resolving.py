@@ -35,7 +35,7 @@ def resolve(rules: Rules, batch: Batch) -> tuple[Examples, RowErrors]:
     targets = np.full(len(batch), None)
     targets[row[is_only]] = rules.display[rules.chains.target[chain[is_only]]]
     for at in (at for at in refusals if errors.ok[at]):
-        named = rules.names.match((batch.evolves_to or ())[at] or "")
+        named = rules.names.read((batch.evolves_to or ())[at] or "").forms
         # An evolution that the tables lack is kept. "Lycanroc" is no such thing, only unclear.
         kin = rules.dex[rules.chains.target[rules.chains.of(form[at])]]
         if len(named) == 1 and (kin == rules.dex[named[0]]).sum() < 2:

@@ -43,10 +43,12 @@ class Chain(NamedTuple):
             parts += [_NEEDED_BY_WAY.get(branch.way), *branch.needs]
         return ", ".join(dict.fromkeys(filter(None, parts))) or None
 
-    def cost(self, *, purified: bool) -> tuple[int, int]:
+    def cost(self, *, purified: bool, traded: bool) -> tuple[int, int]:
         """Stardust and candy. Candy is ABSENT where the tables do not know it."""
         candy = 0
         for branch in self.branches:
+            if traded and branch.free_if_traded:
+                continue
             if branch.candy is None:
                 candy = ABSENT
                 break
@@ -92,10 +94,11 @@ class Chains:
 
     @cached_property
     def costs(self) -> Ints:
-        """Shaped (stardust and candy, purified, chains)."""
-        costs = np.zeros((len(self.source), 2, 2), dtype=np.int64)
-        for at, chain in enumerate(self.all):
-            costs[at] = chain.cost(purified=False), chain.cost(purified=True)
+        """Shaped (stardust and candy, purified, traded, chains)."""
+        costs = np.zeros((len(self.source), 2, 2, 2), dtype=np.int64)
+        for at, traded, purified in np.ndindex(len(self.all), 2, 2):
+            cost = self.all[at].cost(purified=bool(purified), traded=bool(traded))
+            costs[at, traded, purified] = cost
         return costs.T
 
 

@@ -5,6 +5,9 @@ import numpy as np
 from evocp.arrays import Floats, Ints
 from evocp.game.levels import POWERED_STEP, TOP_STEP
 
+ETERNATUS = 890
+"""Its power-ups take far more candy than any other's."""
+
 # fmt: off
 # One cost covers four steps: levels 1 to 2.5, 3 to 4.5, and so on.
 COSTS = np.array([

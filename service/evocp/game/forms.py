@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 GENDERS = {"male": 1, "female": 2}
 GENDER_NAMES = {code: name for name, code in GENDERS.items()}
@@ -11,8 +11,18 @@ COSTUME = "Costume"
 """The first label of the form that stands for all of a species' costumes that cannot evolve."""
 
 
-@dataclass(frozen=True, slots=True)
-class Form:
+class _Row:
+    """Pickled as a list of its values, so that a column added since then takes its default."""
+
+    def __getstate__(self) -> list[Any]:
+        return list(vars(self).values())
+
+    def __setstate__(self, values: list[Any]) -> None:
+        type(self).__init__(self, *values)
+
+
+@dataclass(frozen=True)
+class Form(_Row):
     """A species in one of its forms: the thing that has base stats and evolutions."""
 
     name: str
@@ -43,8 +53,8 @@ class Way(StrEnum):
     MEGA = "mega"
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+@dataclass(frozen=True)
+class Branch(_Row):
     """One step from a form to another, both by name."""
 
     source: str
@@ -56,6 +66,7 @@ class Branch:
     """Items, tasks and the like, in words."""
     candy: int | None = None
     stardust: int = 0
+    free_if_traded: bool = False
 
 
 class Stage(IntEnum):

@@ -1,17 +1,25 @@
-"""Opening tables of format 1, which lack costumes, prices, requirements and form changes."""
+"""Opening older tables. They keep their own stats and evolutions, and gain what they lack.
+
+Format 1 lacks costumes, prices, requirements and form changes. Format 2 lacks the evolutions that a
+trade makes free, and a form's own price for purifying. Those come from the known tables.
+"""
 
 from dataclasses import replace
 
 from evocp.game.forms import Branch, Form, Way
 
+# Until format 3, these were only labels of their species. They differ in the price of purifying.
+_PRICED_APART = ("Lugia (S)", "Ho-Oh (S)")
+
 
 def migrate_format_1(
     forms: list[Form], rows: list[list[str]], known_forms: list[Form], known_branches: list[Branch]
 ) -> tuple[list[Form], list[Branch]]:
-    """Keep the folder's own stats and evolutions, and take what it lacks from the known tables."""
+    """The same tables in format 2, from which their version is derived."""
     own_names = {form.name for form in forms}
+    present = own_names.union(_PRICED_APART)
     known = {form.name: form for form in known_forms}
-    absent = [form for form in known_forms if form.name not in own_names]
+    absent = [form for form in known_forms if form.name not in present]
 
     migrated = []
     for form in forms:
@@ -41,4 +49,26 @@ def migrate_format_1(
         for branch in known_branches
         if {branch.source, branch.target} <= names
         and (branch.way is Way.FORM_CHANGE or branch.source not in own_names)
+    ]
+
+
+def migrate_format_2(
+    forms: list[Form], branches: list[Branch], known_forms: list[Form], known_branches: list[Branch]
+) -> tuple[list[Form], list[Branch]]:
+    apart = {form.dex: form for form in known_forms if form.name in _PRICED_APART}
+    migrated = []
+    for form in forms:
+        if (one := apart.get(form.dex)) and one.labels[0] in form.labels[1:]:
+            kept = tuple(label for label in form.labels if label not in one.labels)
+            migrated.append(replace(form, labels=kept))
+            migrated.append(
+                replace(one, attack=form.attack, defense=form.defense, stamina=form.stamina)
+            )
+        else:
+            migrated.append(form)
+
+    free = {(one.source, one.target) for one in known_branches if one.free_if_traded}
+    return migrated, [
+        replace(branch, free_if_traded=(branch.source, branch.target) in free)
+        for branch in branches
     ]

@@ -10,7 +10,7 @@ from evocp.game.chains import Chain
 from evocp.game.cutoffs import cutoffs
 from evocp.game.forms import Stage
 from evocp.game.leagues import by_league
-from evocp.game.remarks import remarks
+from evocp.game.remarks import remarks, trade_remarks
 from evocp.game.rules import Rules
 from evocp.game.search_strings import lookalikes, search_string
 
@@ -69,8 +69,9 @@ def describe_species(rules: Rules, at: int) -> Species:
         max_cp=rules.range_of(at)["cp"][1],
         evolutions=[_target(rules, rules.chains.all[chain]) for chain in rules.chains.of(at)],
     )
-    if remark := remarks(rules).get(at):
-        species["note"] = remark
+    said = [remarks(rules).get(at), *map(trade_remarks(rules).get, rules.chains.of(at))]
+    if any(said):
+        species["note"] = " ".join(dict.fromkeys(filter(None, said)))
     return species
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from evocp.errors import listing
+from evocp.game.costs import ETERNATUS
 from evocp.game.forms import Stage, Way
 from evocp.game.rules import Rules
 
@@ -27,3 +28,29 @@ def remarks(rules: Rules) -> dict[int, str]:
         found[form] = f"Only an event lets it become {listing(targets)}. Ask for that by name."
     costumes = (at for at, form in enumerate(rules.forms) if form.is_costume)
     return found | dict.fromkeys(costumes, "This costume cannot evolve or mega-evolve.")
+
+
+@lru_cache(maxsize=4)
+def trade_remarks(rules: Rules) -> dict[int, str]:
+    """By chain, for those on which a trade saves candy."""
+    return {
+        at: f"Evolving into {branch.target} is free if traded."
+        for at, chain in enumerate(rules.chains.all)
+        for branch in chain.branches
+        if branch.free_if_traded
+    }
+
+
+def price_remarks(rules: Rules, form: int, *, purify: bool) -> list[str]:
+    """Why a league's entry for this form lacks a cost, if any does."""
+    own, found = rules.forms[form], []
+    if purify and not (own.purify_stardust and own.purify_candy):
+        found.append(
+            f"The tables have no price for purifying {own.name}: they know no shadow of it."
+        )
+    if own.dex == ETERNATUS:
+        found.append(f"Powering up {own.name} takes candy of its own, which the tables lack.")
+    for chain in (rules.chains.all[at] for at in rules.chains.of(form)):
+        if chain.branches[-1].candy is None:
+            found.append(f"The tables have no price for evolving into {chain.branches[-1].target}.")
+    return found

@@ -5,19 +5,22 @@ import hashlib
 import io
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from evocp.files import write_whole
 from evocp.game.forms import Branch, Form, Way
-from evocp.game.migration import migrate_format_1
+from evocp.game.migration import migrate_format_1, migrate_format_2
 
 BUILT_IN = Path(__file__).with_name("data")
 FILES = ("rules.json", "forms.csv", "evolutions.csv", "names.csv")
-_FORMAT = 2
-# The tables of August 2026, which are version 1 wherever they are found.
-_FIRST_FINGERPRINT = "a106489a2501483b"
+_FORMAT = 3
+# The tables of August 2026, in format 2 and in today's. They are version 1 wherever they are found.
+_FIRST_FINGERPRINTS = ("a106489a2501483b", "9b897bcb2c45a4c6")
+# How many columns forms.csv and evolutions.csv had in format 2.
+_FORM_COLUMNS_2, _BRANCH_COLUMNS_2 = 8, 7
 
 
 @dataclass(frozen=True)
@@ -29,17 +32,22 @@ class Tables:
     languages: list[str]
     names: dict[int, list[str]]
     """By dex number, a name for each of `languages`. English is first; blank means as English."""
+    kept_versions: dict[str, int] = field(default_factory=dict)
+    """By fingerprint, the version that tables had before they gained a later format's facts."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return _fingerprint([*map(_form_row, self.forms), *map(_branch_row, self.branches)])
 
     @cached_property
     def version(self) -> int:
         """Nine digits that follow from the forms and branches, so no two editions share them."""
-        rows = sorted(
-            map(",".join, [*map(_form_row, self.forms), *map(_branch_row, self.branches)])
-        )
-        fingerprint = hashlib.sha256("\n".join(rows).encode()).hexdigest()[:16]
-        if fingerprint == _FIRST_FINGERPRINT:
-            return 1
-        return 10**8 + int(fingerprint, 16) % (9 * 10**8)
+        return self.kept_versions.get(self.fingerprint) or _version_of(self.fingerprint)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if "kept_versions" not in state:  # It was pickled in format 2.
+            vars(self).update(vars(_upgraded(replace(self, kept_versions={}))))
 
 
 def read_tables(folder: Path) -> Tables:
@@ -62,21 +70,43 @@ def from_texts(texts: dict[str, str]) -> Tables:
     )
     by_dex = {int(dex): spellings for dex, *spellings in names}
     tables = Tables(about["source"], [_form(*row) for row in forms], [], languages, by_dex)
-    if "way" in columns:
-        return replace(tables, branches=[_branch(*row) for row in branches])
-    known = read_tables(BUILT_IN)
-    new_forms, new_branches = migrate_format_1(tables.forms, branches, known.forms, known.branches)
-    return replace(tables, forms=new_forms, branches=new_branches)
+    if "way" not in columns:
+        known = read_tables(BUILT_IN)
+        migrated = migrate_format_1(tables.forms, branches, known.forms, known.branches)
+        return _upgraded(replace(tables, forms=migrated[0], branches=migrated[1]))
+    tables = replace(tables, branches=[_branch(*row) for row in branches])
+    if "free_if_traded" not in columns:
+        return _upgraded(tables)
+    return replace(tables, kept_versions=dict(about.get("kept_versions", {})))
 
 
 def to_texts(tables: Tables) -> dict[str, str]:
     names = ([str(dex), *names] for dex, names in tables.names.items())
+    about = {"format": _FORMAT, "source": tables.source, "kept_versions": tables.kept_versions}
     return {
-        "rules.json": json.dumps({"format": _FORMAT, "source": tables.source}, indent=2) + "\n",
+        "rules.json": json.dumps(about, indent=2) + "\n",
         "forms.csv": _csv(Form.__match_args__, map(_form_row, tables.forms)),
         "evolutions.csv": _csv(Branch.__match_args__, map(_branch_row, tables.branches)),
         "names.csv": _csv(["dex", *tables.languages], names),
     }
+
+
+def _upgraded(tables: Tables) -> Tables:
+    """Tables of format 2, with the facts that it lacks and the version that it gave them."""
+    rows = [_form_row(form)[:_FORM_COLUMNS_2] for form in tables.forms]
+    rows += [_branch_row(branch)[:_BRANCH_COLUMNS_2] for branch in tables.branches]
+    known = read_tables(BUILT_IN)
+    forms, branches = migrate_format_2(tables.forms, tables.branches, known.forms, known.branches)
+    upgraded = replace(tables, forms=forms, branches=branches)
+    return replace(upgraded, kept_versions={upgraded.fingerprint: _version_of(_fingerprint(rows))})
+
+
+def _fingerprint(rows: list[list[str]]) -> str:
+    return hashlib.sha256("\n".join(sorted(map(",".join, rows))).encode()).hexdigest()[:16]
+
+
+def _version_of(fingerprint: str) -> int:
+    return 1 if fingerprint in _FIRST_FINGERPRINTS else 10**8 + int(fingerprint, 16) % (9 * 10**8)
 
 
 def _form(
@@ -93,15 +123,23 @@ def _form_row(form: Form) -> list[str]:
 
 
 def _branch(
-    source: str, target: str, way: str, condition: str, needs: str, candy: str, stardust: str
+    source: str,
+    target: str,
+    way: str,
+    condition: str,
+    needs: str,
+    candy: str,
+    stardust: str,
+    free_if_traded: str = "",
 ) -> Branch:
     listed = tuple(needs.split("|")) if needs else ()
-    return Branch(source, target, Way(way), condition, listed, _number(candy), int(stardust))
+    price = _number(candy), int(stardust), bool(_number(free_if_traded))
+    return Branch(source, target, Way(way), condition, listed, *price)
 
 
 def _branch_row(branch: Branch) -> list[str]:
     texts = branch.source, branch.target, branch.way, branch.condition, "|".join(branch.needs)
-    return [*texts, _cell(branch.candy), str(branch.stardust)]
+    return [*texts, _cell(branch.candy), str(branch.stardust), "1" if branch.free_if_traded else ""]
 
 
 def _number(cell: str) -> int | None:

@@ -96,6 +96,11 @@ def _with_status(rules: Rules, batch: Batch, form: Ints, errors: RowErrors) -> B
             shadow & is_other, "shadow", "A shadow Pokémon cannot also be purified or lucky."
         )
         errors.flag(shadow & rules.is_mega[form], "shadow", "A mega cannot be a shadow Pokémon.")
+    if batch.gives("traded"):
+        traded, detail = batch.column("traded"), "A shadow Pokémon cannot have been traded."
+        errors.flag(batch.flag("shadow") & (traded > 0), "traded", detail)
+        detail = "A lucky Pokémon came by trade, and the field traded says that it did not."
+        errors.flag(batch.flag("lucky") & (traded == 0), "traded", detail)
     return batch
 
 

@@ -41,7 +41,7 @@ class Role(Enum):
     CLUE = auto()
     """Narrows the hidden level and IVs, for every model of the current game."""
     HIDDEN = auto()
-    """A hidden value itself, which only `formula` uses."""
+    """A hidden value itself, or what bears on the cost alone. Only `formula` uses it."""
     PLAN = auto()
     """What the player will do besides evolving. It needs the hidden values, and so `formula`."""
     MEASURE = auto()
@@ -100,6 +100,9 @@ class Pokemon(TypedDict):
     lucky: NotRequired[Annotated[_Flag, Role.CLUE, about("Has no IV below 12, and pays half.")]]
     shadow: NotRequired[Annotated[_Flag, Role.CLUE, about("Pays 1.2 times the stardust.")]]
     purified: NotRequired[Annotated[_Flag, Role.CLUE, about("Pays 0.9 times the stardust.")]]
+    traded: NotRequired[
+        Annotated[_Flag, Role.HIDDEN, about("It came by trade, so some evolutions cost no candy.")]
+    ]
     best_buddy: NotRequired[
         Annotated[_Flag, Role.CLUE, about("The CP shown includes a best buddy's extra level.")]
     ]

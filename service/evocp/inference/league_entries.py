@@ -3,7 +3,7 @@
 import numpy as np
 
 from evocp.arrays import ABSENT, Arrays, Ints, Mask
-from evocp.game.costs import power_up_cost
+from evocp.game.costs import ETERNATUS, power_up_cost
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.ranks import highest_steps, ranks
@@ -12,8 +12,6 @@ from evocp.game.stats import raw_cp, shown
 from evocp.inference.batch import Batch
 from evocp.inference.candidates import Candidates
 from evocp.inference.plans import powered_step
-
-_ETERNATUS = 890  # Its power-ups take far more candy than any other's.
 
 
 class HiddenValues:
@@ -68,12 +66,13 @@ def _whole_cost(
         batch.flag(name)[row].astype(np.int64) for name in ("lucky", "shadow", "purified", "purify")
     )
     shadow, purified = shadow - purify, purified + purify
+    traded = lucky | batch.flag("traded")[row]
     form = rules.chains.source[chain]
     powering = power_up_cost(start, stop, lucky, shadow, purified)
-    powering[1:, rules.dex[form] == _ETERNATUS] = ABSENT
+    powering[1:, rules.dex[form] == ETERNATUS] = ABSENT
 
     parts = np.array(
-        [powering[:2], rules.chains.costs[:, purified, chain], rules.purifying[:, form]]
+        [powering[:2], rules.chains.costs[:, purified, traded, chain], rules.purifying[:, form]]
     )
     parts[2] *= purify
     stardust, candy = np.where((parts == ABSENT).any(axis=0), ABSENT, parts.sum(axis=0))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evocp.game.forms import GENDER_NAMES, Stage
-from evocp.game.remarks import remarks
+from evocp.game.remarks import price_remarks, remarks, trade_remarks
 from evocp.inference.fields import FIELDS, Role, field_names
 from evocp.inference.prediction import Predictions
 
@@ -14,7 +14,7 @@ def row_notes(predictions: Predictions) -> list[str | None]:
     """A note or None for each row. It means nothing where the row has an error."""
     rules, checked = predictions.model.domain.rules, predictions.checked
     notes = list(map(remarks(rules).get, checked.form.tolist()))
-    added = list(checked.batch.notes.items())
+    added = [*checked.batch.notes.items(), *_cost_notes(predictions)]
 
     if checked.batch.gives("gender"):
         chains, form = predictions.model.domain.chains, checked.form
@@ -29,6 +29,25 @@ def row_notes(predictions: Predictions) -> list[str | None]:
     for row, note in added:
         notes[row] = f"{notes[row]} {note}" if notes[row] else note
     return notes
+
+
+def _cost_notes(predictions: Predictions) -> list[tuple[int, str]]:
+    """What a trade would save, and why a league's entry has no cost."""
+    domain, batch = predictions.model.domain, predictions.checked.batch
+    (rows, chains, _), notes = predictions.estimates, []
+    if "traded" in domain.fields:
+        by_chain = trade_remarks(domain.rules)
+        if not by_chain.keys().isdisjoint(chains.tolist()):
+            stays_shadow = batch.flag("shadow") & ~batch.flag("purify")
+            gains = ~(batch.flag("traded") | batch.flag("lucky") | stays_shadow)[rows]
+            pairs = zip(rows[gains].tolist(), chains[gains].tolist(), strict=True)
+            notes += [(row, by_chain[chain]) for row, chain in pairs if chain in by_chain]
+    if predictions.options.leagues:
+        forms, purify = predictions.checked.form.tolist(), batch.flag("purify").tolist()
+        for row in np.flatnonzero(predictions.rows_that(evolve=False)).tolist():
+            reasons = price_remarks(domain.rules, forms[row], purify=purify[row])
+            notes += [(row, reason) for reason in reasons]
+    return list(dict.fromkeys(notes))
 
 
 def unused_fields(predictions: Predictions) -> dict[int, list[str]]:

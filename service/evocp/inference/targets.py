@@ -70,10 +70,11 @@ def find_chain(rules: Rules, chains: Chains, form: int, name: str, gender: int =
         return chains.between[pair]
 
     targets = {chains.all[at].target: at for at in chains.of(form)}
-    species, wanted, _ = rules.names.split(name)
-    meant = [target for dex in species for target in rules.names.labelled(dex, wanted)]
-    if not wanted and not any(rules.is_plain(target) and target in targets for target in meant):
-        kin = [target for dex in species for target in rules.names.by_dex[dex]]
+    reading = rules.names.read(name)
+    meant = list(reading.forms)
+    is_plain = any(rules.is_plain(target) and target in targets for target in meant)
+    if meant and not reading.names_form and not is_plain:
+        kin = [target for dex in reading.species for target in rules.names.by_dex[dex]]
         meant = [target for target in kin if not rules.is_mega[target]]
     found = [targets[target] for target in meant if target in targets]
     if len(found) > 1 and gender:

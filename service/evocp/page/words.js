@@ -34,6 +34,7 @@ const STATUSES = {
   shadow: "Shadow",
   purified: "Purified",
   lucky: "Lucky",
+  traded: "Traded",
   best_buddy: "Best buddy",
 };
 

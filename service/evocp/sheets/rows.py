@@ -11,7 +11,7 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.game.rules import Rules
 from evocp.inference.batch import Batch, join_batches
 from evocp.inference.fields import FIELD_OF_COLUMN, Kind, Role, field_names
-from evocp.inference.identity import with_named_status
+from evocp.inference.identity import with_readings
 from evocp.sheets import cells
 from evocp.sheets.apps import apply_app_rules
 from evocp.sheets.block import Block, Reader, blocks_of
@@ -65,7 +65,12 @@ def read_rows(
         targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
         numbers = _numbers(block, needed)
         notes = settle_gender(rules, block, given, numbers)
-        batch, denials = with_named_status(rules, Batch(given, numbers, targets, notes=notes))
+        readings = {}
+        for row, name in enumerate(given):
+            reading = rules.names.read(name)
+            fields = {field: one for field, one in reading.fields.items() if field != "gender"}
+            readings[row] = reading._replace(fields=fields)
+        batch, denials = with_readings(Batch(given, numbers, targets, notes=notes), readings)
         is_apps = sheet.columns.is_export or block.has("shadow_form")  # Its default denies no name.
         batch = replace(batch, errors=block.errors if is_apps else denials | block.errors)
         yield block, settle_forms(rules, batch, choices)

@@ -26,6 +26,7 @@ class EvolutionEntry(_Entry):
     must_be_buddy: bool = False
     only_daytime: bool = False
     only_nighttime: bool = False
+    trade_bonus: bool = False
 
 
 class _Component(_Entry):
@@ -52,6 +53,8 @@ class FormEntry(_Entry):
     evolutions: list[EvolutionEntry] | None = None
     temp_evolutions: list[MegaEntry] | None = None
     form_changes: list[FormChangeEntry] | None = None
+    purification_dust: int | None = None
+    purification_candy: int | None = None
 
 
 class SpeciesEntry(_Entry):

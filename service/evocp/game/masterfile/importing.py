@@ -39,7 +39,7 @@ def import_masterfile(content: bytes, current: Tables) -> Tables:
     if not branches:
         raise EvocpError(ErrorCode.INVALID_FILE, "The masterfile lists no evolutions.")
     source = f"masterfile with SHA-256 {hashlib.sha256(content).hexdigest()}"
-    return Tables(source, forms, branches, current.languages, names)
+    return Tables(source, forms, branches, current.languages, names, current.kept_versions)
 
 
 def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branch]]:
@@ -48,10 +48,10 @@ def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branc
     name_of: dict[VariantId, str] = {}
     leaders, megas = [], []
     for dex, groups in _merge(variants).items():
-        species, own = master.pokemon[dex], list(_name(names[dex][0], groups, variants))
-        price = species.purification_dust, species.purification_candy
+        own = list(_name(names[dex][0], groups, variants))
         for name, labels, group in own:
-            forms.append(Form(name, dex, *variants[group[0]].stats, labels, *price))
+            leader = variants[group[0]]
+            forms.append(Form(name, dex, *leader.stats, labels, *leader.purifying))
             name_of.update(dict.fromkeys(group, name))
             leaders.append(group[0])
         for source, _, group in own:
@@ -71,7 +71,8 @@ def _merge(variants: _Variants) -> dict[int, list[list[VariantId]]]:
     def key(at: VariantId) -> object:
         if variants[at].is_costume:
             return COSTUME
-        return essence(at), frozenset(entry.candy_cost for _, entry in variants[at].evolutions)
+        candy = frozenset(entry.candy_cost for _, entry in variants[at].evolutions)
+        return essence(at), candy, variants[at].purifying
 
     essence = _essences(variants)
     species: dict[int, dict[object, list[VariantId]]] = {}
@@ -134,7 +135,9 @@ def _evolutions(variants: _Variants, name_of: dict[VariantId, str]) -> list[Bran
             ends = name_of[at], name_of[to]
             way = Way.EVENT if requirements.needs_event(ends[1]) else Way.EVOLUTION
             condition, needs = requirements.condition_of(entry), requirements.needs_of(entry)
-            branch = Branch(*ends, way, condition, needs, entry.candy_cost or 0)
+            branch = Branch(
+                *ends, way, condition, needs, entry.candy_cost or 0, 0, entry.trade_bonus
+            )
             # A target that both genders reach, such as Pyroar, needs neither.
             if branches.setdefault(ends, branch).condition != condition:
                 branches[ends] = replace(branch, condition="")

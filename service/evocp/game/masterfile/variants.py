@@ -15,7 +15,12 @@ from evocp.game.masterfile.requirements import is_in_game
 from evocp.game.names.words import REGIONS, form_words, words
 
 PLAIN_LABELS = {"Normal", "Standard", "Unset"}
-_RELABELLED = {"MEWTWO_A": "Armored", "PIKACHU_VS_2019": "Vs 2019|Libre"}
+_RELABELLED = {
+    "MEWTWO_A": "Armored",
+    "PIKACHU_VS_2019": "Vs 2019|Libre",
+    "LUGIA_S": "S|Apex",
+    "HO_OH_S": "S|Apex",
+}
 
 VariantId = tuple[int, int]
 """A dex number and a form id."""
@@ -26,6 +31,8 @@ class Variant:
     labels: list[str]
     region: str | None
     stats: tuple[int, int, int]
+    purifying: tuple[int | None, int | None]
+    """Its price in stardust and candy."""
     evolutions: list[tuple[VariantId, EvolutionEntry]]
     megas: list[MegaEntry]
     changes: list[FormChangeEntry]
@@ -47,6 +54,10 @@ def read_variants(master: Masterfile) -> Iterator[tuple[VariantId, Variant]]:
                 form.defense or species.defense,
                 form.stamina or species.stamina,
             )
+            price = (
+                form.purification_dust or species.purification_dust,
+                form.purification_candy or species.purification_candy,
+            )
             # The Nidorans share one form, which lists the targets of both.
             listed = form.evolutions if owners[form_id] <= 1 else None
             evolutions, megas, changes = listed or [], form.temp_evolutions, form.form_changes
@@ -66,7 +77,9 @@ def read_variants(master: Masterfile) -> Iterator[tuple[VariantId, Variant]]:
                     in_game, megas = default.evolutions, default.megas
                 else:
                     is_costume = bool(default.evolutions or default.megas)
-            variant = Variant(label.split("|"), region, stats, in_game, megas, changes, is_costume)
+            variant = Variant(
+                label.split("|"), region, stats, price, in_game, megas, changes, is_costume
+            )
             default = default or variant
             yield (dex, form_id), variant
 

@@ -23,14 +23,14 @@ class Suggestion(NamedTuple):
 
 def find_form(names: Names, name: str) -> int:
     """The one form that `name` means."""
-    if len(forms := names.match(name)) != 1:
+    if len(forms := names.read(name).forms) != 1:
         raise name_error(names, name)
     return forms[0]
 
 
 def name_error(names: Names, name: str) -> EvocpError:
     """Why `name` means no one form, and what would."""
-    if forms := names.match(name):
+    if forms := names.read(name).forms:
         detail = f"'{name}' is ambiguous. Did you mean {names.listed(forms)}?"
         return EvocpError(ErrorCode.AMBIGUOUS_SPECIES, detail, "species")
     detail = f"Unknown species '{shorten(name)}'."
@@ -59,7 +59,7 @@ def search(names: Names, query: str) -> Iterator[Suggestion]:
             yield Suggestion(form, spelling, statuses(spelling), is_guess=False)
     if not seen:
         for spelling in _similar(names, " ".join(word for word in given if word not in stated)):
-            for form in names.match(spelling)[:1]:
+            for form in names.read(spelling).forms[:1]:
                 yield Suggestion(form, spelling, statuses(spelling), is_guess=True)
 
 
@@ -68,7 +68,7 @@ def _hits(names: Names, query: str) -> Iterator[tuple[int, str]]:
     if not typed:
         yield from ((at, form.name) for at, form in enumerate(forms) if not query.strip())
         return
-    for form in names.match(query):
+    for form in names.read(query).forms:
         yield form, spellings.get(typed, (forms[form].name,))[0]
     yield from _containing(names, typed)
     species, wanted, _ = names.split(query)

@@ -1,15 +1,29 @@
 """Finding the form that a name means."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from evocp.errors import listing
-from evocp.game.forms import GENDER_SIGNS
+from evocp.game.forms import GENDER_NAMES, GENDER_SIGNS, GENDERS
 from evocp.game.names.words import REGIONS, STATUSES, as_region, form_words, key, words
 from evocp.game.tables import Tables
 
 MAX_NAME_LENGTH = 100
+
+
+class Reading(NamedTuple):
+    """All that a name says."""
+
+    forms: tuple[int, ...]
+    """What it can mean: one form if it is clear, and none if any of its words is unknown."""
+    species: tuple[int, ...] = ()
+    """Dex numbers: none if it names no species, and two for Nidoran without a gender."""
+    names_form: bool = False
+    """Whether any word picks a form. A species alone means its default one."""
+    fields: Mapping[str, int] = {}
+    """The request fields that it states: 1 for a status, and a code of GENDERS for `gender`."""
+    note: str = ""
 
 
 class Parts(NamedTuple):
@@ -33,13 +47,16 @@ class Names:
         self.labels = cache(self._labels)
         self.vocabulary = cache(self._vocabulary)
         self._splits = lru_cache(maxsize=4096)(self._split)
-        self._matches = lru_cache(maxsize=8192)(self._match)
+        self._readings = lru_cache(maxsize=8192)(self._read)
 
-    def match(self, name: str) -> tuple[int, ...]:
-        """The forms that `name` can mean. A species alone means its default form."""
-        if name in self.index:
-            return (self.index[name],)
-        return self._matches(name) if len(name) <= MAX_NAME_LENGTH else ()
+    def read(self, name: str, gender: float = 0) -> Reading:
+        """`gender` is a code of GENDERS, which tells the Nidorans apart. Any other is none."""
+        if len(name) > MAX_NAME_LENGTH:
+            return Reading(())
+        reading = self._readings(name)
+        if len(reading.species) > 1 and gender in GENDER_NAMES:
+            return self._readings(f"{name} {GENDER_NAMES[int(gender)]}")
+        return reading
 
     def listed(self, forms: Sequence[int]) -> str:
         return listing(self.tables.forms[form].name for form in forms)
@@ -98,9 +115,18 @@ class Names:
     def region(self, form: int) -> str | None:
         return next((word for word in self.labels(form)[0] if word in REGIONS), None)
 
-    def _match(self, name: str) -> tuple[int, ...]:
-        species, wanted, _ = self.split(name)
-        return tuple(form for dex in species for form in self.labelled(dex, wanted))
+    def _read(self, name: str) -> Reading:
+        species, wanted, statuses = self.split(name)
+        fields = dict.fromkeys(statuses, 1)
+        forms = [form for dex in species for form in self.labelled(dex, wanted)]
+        if len(genders := GENDERS.keys() & wanted) == 1:
+            fields["gender"] = GENDERS[genders.pop()]
+            if not forms:
+                wanted = tuple(word for word in wanted if word not in GENDERS)
+                forms = [form for dex in species for form in self.labelled(dex, wanted)]
+        note = "A Gigantamax Pokémon may not evolve." if "gigantamax" in words(name) else ""
+        forms = [self.index[name]] if name in self.index else forms
+        return Reading(tuple(forms), species, bool(wanted), fields, note)
 
     @cached_property
     def translations(self) -> list[tuple[str, str, int]]:

@@ -36,6 +36,7 @@ def pokemon(draw, rules):
         "evolves_to": st.sampled_from(["Mega Pidgeot", "Gallade", "Hitmontop", "Alolan Raichu"]),
         "iv_floor": st.sampled_from([0, min(ivs), 10, 99]),
         "power_up_to": st.sampled_from([1, 25, 50, 60, -2]),
+        "traded": st.booleans(),
         **dict.fromkeys(["weight", "height"], st.just(1.5)),
         **dict.fromkeys(["lucky", "shadow", "purified", "best_buddy", "purify"], st.booleans()),
     }

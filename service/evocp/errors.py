@@ -1,5 +1,6 @@
 """The one exception that evocp raises on purpose, and the stable codes that it carries."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any
@@ -7,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pydantic import ValidationError
 
+# With the characters that turn the direction of the text around.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _PLAINER = {"extra_forbidden": "Unknown field", "dict_type": "Input should be an object"}
 
 
@@ -86,10 +89,18 @@ def from_findings(findings: Sequence[Mapping[str, Any]]) -> EvocpError:
     return EvocpError(code, detail, fields[0] or None)
 
 
+def printable(text: str, keep: str = "") -> str:
+    """`text`, with each character that a terminal would obey, but those to `keep`, spelt out.
+
+    The spelling is JSON's, so JSON stays valid and means the same.
+    """
+    return _CONTROL.sub(lambda one: one[0] if one[0] in keep else f"\\u{ord(one[0]):04x}", text)
+
+
 def shorten(text: str, limit: int = 60) -> str:
     """A user's text, cut to a length that is fit to quote."""
     text = text if len(text) <= limit else text[:limit] + "…"
-    return text.encode(errors="replace").decode()
+    return printable(text.encode(errors="replace").decode())
 
 
 def listing_some(names: Sequence[str], most: int) -> str:

@@ -1,7 +1,11 @@
+from typing import get_args
+
 import pytest
 
+from evocp.game.search_strings import Language
 from tests.support import reference
 from tests.support.commands import evocp
+from tests.support.interfaces import through_a_file
 from tests.support.reference import form_named, read_json
 
 
@@ -46,8 +50,10 @@ def test_cutoffs_come_with_the_games_search_strings_in_the_terminal_too(server):
     assert "37&!alola&cp-" in evocp("species", "Vulpix").stdout
 
 
-@pytest.mark.parametrize("species", ["Pumpkaboo", "Burmy"])
-def test_a_string_that_finds_several_forms_is_safe_for_them_all(server, species):
+@pytest.mark.parametrize(
+    ("species", "start"), [("Pumpkaboo", "710"), ("Burmy", "412&female"), ("Tyrogue", "236")]
+)
+def test_a_string_that_finds_several_kinds_is_safe_for_them_all(server, species, start):
     matches = server.client.get("/v1/species", params={"q": species}).json()["species"]
     great = [
         target["cutoffs"]["great"]
@@ -57,4 +63,48 @@ def test_a_string_that_finds_several_forms_is_safe_for_them_all(server, species)
     ]
     safe = [one["always_fits"] for one in great]
     assert min(safe) < max(safe)
-    assert {one["always_search"] for one in great} == {f"{matches[0]['dex']}&cp-{min(safe)}"}
+    assert {one["always_search"] for one in great} == {f"{start}&cp-{min(safe)}"}
+
+
+@pytest.mark.parametrize(
+    ("species", "language", "target", "start"),
+    [
+        ("Lechonk", "en", "Oinkologne (Female)", "915&female&cp-381"),
+        ("Lechonk", "de", "Oinkologne (Male)", "915&männlich&WP-"),
+        ("Ralts", "fr", "Gallade", "280&mâle&PC-"),
+        ("Ralts", "it", "Mega Gallade", "280&maschio&!ombra&PL-"),
+        ("Meowth", "ja", "Persian", "52&!アローラ&!ガラル&CP-"),
+    ],
+)
+def test_a_string_holds_every_condition_in_the_players_language(
+    server, species, language, target, start
+):
+    found = server.client.get(f"/v1/species/{species}", params={"language": language}).json()
+    (cutoffs,) = [one["cutoffs"] for one in found["evolutions"] if one["species"] == target]
+    assert cutoffs["great"]["always_search"].startswith(start)
+    for where in ((), ("--url", server.url)):
+        assert (
+            read_json(evocp("species", species, "--language", language, "--json", *where)) == found
+        )
+
+
+@pytest.mark.parametrize("language", get_args(Language))
+def test_a_rows_string_is_in_the_language_whose_words_name_it_too(server, language):
+    content = "species,cp,hp,gender,purified\nAlolan Vulpix,307,62,F,yes\n"
+    (row,) = through_a_file(server, content, language=language)["results"]
+    *words, cp, hp = row["search"].split("&")
+    assert (cp[-3:], hp[-2:]) == ("307", "62")
+    (again,) = through_a_file(server, f"species,cp,hp\n{' '.join(words)},307,62\n")["results"]
+    assert again["search"] == "37&alola&purified&female&cp307&hp62"
+
+
+def test_a_files_strings_follow_the_language_and_a_csv_has_none(server, tmp_path):
+    (tmp_path / "box.csv").write_text(content := "species,cp,hp\nShadow Zubat,131,\n")
+    asked = ("predict", "--file", tmp_path / "box.csv", "--language", "de")
+    for where in ((), ("--url", server.url)):
+        assert (
+            read_json(evocp(*asked, "--json", *where))["results"][0]["search"] == "41&Crypto&WP131"
+        )
+    assert "no effect" in evocp(*asked, status=2).stderr
+    assert server.client.post("/v1/predict/csv?language=de", content=content).status_code == 422
+    assert server.client.get("/v1/species/Zubat?language=xx").status_code == 422

@@ -17,6 +17,7 @@ from tests.page.player import (
     open_box,
     visit,
 )
+from tests.support.workbooks import xlsx
 
 BOX = (
     "\ufeffspecies,cp,hp,nickname,colour\r\n"
@@ -60,10 +61,16 @@ def test_the_download_is_the_services_csv_of_the_list_on_show(page, server):
     assert download.value.path().read_bytes() == expected.content
 
 
+def test_a_workbook_can_be_chosen(page):
+    open_box(page, xlsx({"Box": [["species", "cp"], ["Eevee", 520]]}))
+    expect(lines(page, "fits", "Umbreon")).to_contain_text("Eevee, CP 520")
+    assert {".xlsx", ".ods"} <= set(page.locator("#file").get_attribute("accept").split(","))
+
+
 def test_a_wrong_file_is_explained_and_leaves_the_list(page):
     open_box(page, "Espèce;PC\nÉvoli;520\n".encode("utf-16"))
     for name, content, message in [
-        ("cat.png", PICTURE, "cat.png is not a CSV file."),
+        ("cat.png", PICTURE, "cat.png is not a CSV file or a workbook."),
         ("paint.csv", "colour,size\nred,3\n", "paint.csv has no species column."),
         ("names.csv", "species,hp\nPidgey,81\n", "names.csv has no CP column."),
         ("blank.csv", "species,cp\n", "blank.csv: It lists no Pokémon."),

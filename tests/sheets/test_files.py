@@ -2,7 +2,7 @@
 
 import csv
 import io
-from itertools import product
+from itertools import permutations, product
 
 import pytest
 from hypothesis import given, settings
@@ -270,6 +270,13 @@ def test_forms_are_mapped_by_rule(predicted, rules, name, form, dex, truth, evol
     [
         ("species,form,cp\nPidgey,Alola,300\n", "Unknown species 'Pidgey Alola'"),
         ("species,form,cp\nPumpkaboo,Whopping,500\n", "The form is unclear"),
+        ("species,cp\nLycanroc-D,1500\n", "Is it Lycanroc (Midday) or Lycanroc (Dusk)?"),
+        ("species,cp\nMega Pidgey,300\n", "Unknown species 'Mega Pidgey'"),
+        ("Pokemon,Форма,CP\n37,Alola,400\n", "The column 'Форма' says 'Alola'"),
+        ("Pokemon,Name,Muoto,CP\n37,Vulpix,Alola,400\n", "The column 'Muoto' says 'Alola'"),
+        ("Pokemon,Otus,CP\n37,Alolan Vulpix,400\n", "says 'Alolan Vulpix'"),
+        ("Pokemon,Otus,CP\n37,Shadow Vulpix,400\n", "says 'Shadow Vulpix'"),
+        ("Pokemon,Otus,CP\n1,Vulpix,400\n", "says 'Vulpix'"),
         ("species,cp\nCharizard,4000\n", "cannot have CP 4000"),
         ("species,cp\n10 Pidgeys,300\n", "Unknown species '10 Pidgeys'"),
         ("nr,species,cp\n16,Pidgy,300\n", "Unknown species 'Pidgy'"),
@@ -280,6 +287,64 @@ def test_forms_are_mapped_by_rule(predicted, rules, name, form, dex, truth, evol
 def test_an_unclear_row_is_not_guessed_at(predicted, text, error):
     (line,) = predicted(text)
     assert error in line["error"]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Index,Nome,Formato,Pokemon,PC",
+        "Index,Nombre,Forma,Pokemon,PC",
+        "Index,Nome,Forma,Pokemon,PL",
+        "Index,名前,すがた,ポケモン,CP",
+        "Index,이름,폼,포켓몬,CP",
+        "Index,名稱,形態,寶可夢,CP",
+    ],
+)
+def test_name_and_form_are_found_under_their_headings_in_the_games_languages(predicted, header):
+    (line,) = predicted(f"{header}\n1,Vulpix,Alola,37,400\n")
+    assert (line["evolution"], line["predicted_cp"]) == ("Alolan Ninetales", "1101")
+
+
+def test_other_columns_that_agree_with_a_dex_number_do_no_harm(predicted):
+    (line,) = predicted("Pokemon,Otus,Goal,Grade,Note,CP\n37,Vulpix,Ninetales,A,keep it,400\n")
+    assert (line["evolution"], line["predicted_cp"]) == ("Ninetales", "1086")
+
+
+@pytest.mark.parametrize(
+    ("header", "size", "meant"),
+    [
+        ("Unique?", "XS", "Small"),
+        ("Unique?", "M", "Average"),
+        ("Unique?", "XL", "Large"),
+        ("Unique?", "XXL Shadow", "Super"),
+        ("Mine", "XL", "Super"),
+    ],
+)
+def test_calcy_has_its_own_words_for_pumpkaboos_sizes(predicted, rules, header, size, meant):
+    (line,) = predicted(f"Name,Level,IVs,{header}\nPumpkaboo {size},20,10/10/10,1\n")
+    target = form_named(rules, f"Gourgeist ({meant})")
+    assert line["evolution"] == target.name
+    assert int(line["predicted_cp"]) == reference.cp(target, 20, (10, 10, 10))
+
+
+def test_a_word_that_is_left_out_is_named_even_where_nothing_evolves(predicted):
+    (line,) = predicted("species,cp\nLapras Scarf,1480\n")
+    assert line["prediction_note"] == "evocp does not know 'scarf', and left it out."
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_a_heading_may_have_a_line_break(predicted, order, separator):
+    rows = [["species", "my\nnote", "cp"], ["Magikarp", "x", "100"]]
+    (line,) = predicted(saved([[row[at] for at in order] for row in rows], separator))
+    assert (line["my\nnote"], line["evolution"]) == ("x", "Gyarados")
+
+
+@pytest.mark.parametrize("sent", ["species,cp,hpPidgey,366,81", "species,cpPidgey,366"])
+def test_a_file_whose_line_ends_curl_stripped_is_told_so(server, sent):
+    assert_problem(
+        server.client.post("/v1/predict/csv", content=sent), 422, "invalid_file", "--data-binary"
+    )
 
 
 def test_a_level_overrules_the_dust_and_a_misread_weight_costs_nothing(predicted):
@@ -318,7 +383,7 @@ def test_another_encoding_can_be_named(server, tmp_path):
         (b"", None, "It is empty"),
         (b"name,level\nPidgey,20\n", None, "no cp column"),
         (b"species,cp,CP\nPidgey,1,2\n", None, "more than one 'cp' column"),
-        (b"PK\x03\x04\x81\x8d\x00\xd8\x00\xd8\x90", None, "Save it as CSV"),
+        (b"\x89PNG\x81\x8d\x00\xd8\x00\xd8\x90", None, "Save it as CSV"),
         (b"species,cp\n", "klingon", "klingon"),
         (b"species,cp\n\xff", "utf-8", "cannot be read as 'utf-8'"),
     ],

@@ -4,12 +4,7 @@ import json
 
 import pytest
 
-
-def read(server, content, **query):
-    headers = {"Accept": "application/json"}
-    return server.client.post(
-        "/v1/predict/csv", params=query, content=content, headers=headers
-    ).json()
+from tests.support.interfaces import through_a_file as read
 
 
 @pytest.mark.parametrize(
@@ -23,6 +18,9 @@ def read(server, content, **query):
         ("Atk IV (0-15),Def IV (0-15),Sta IV (0-15)", "2,14,13"),
         ("A,D,S", "2,14,13"),
         ("unique,atk,def,sta", ",2,14,13"),
+        ("atk,def,HP", "2,14,13"),
+        ("HP,atk,def,HP", "83,2,14,13"),
+        ("Angriff,Verteidigung,KP", "2,14,13"),
         ("IVs", "2/14/13"),
         ("atk/def/sta", "2-14-13"),
         ("IV,atk,def,sta", "64%,2,14,13"),
@@ -49,10 +47,22 @@ def test_some_ivs_are_used_and_the_missing_one_is_named(server):
     assert "no column for stamina_iv" in reply["summary"]["notes"][1]
 
 
+def test_a_bare_hp_is_an_iv_only_where_it_is_too_low_to_be_hp(server):
+    low, usual = (
+        read(server, f"pokemon,CP,atk,def,HP\nDratini,563,2,14,{hp}\n") for hp in (13, 83)
+    )
+    assert low["summary"]["notes"] == ["HP was taken for the stamina IV, since it is 15 or less."]
+    assert usual["results"][0]["pokemon"]["hp"] == 83
+
+
+@pytest.mark.parametrize("date", ["2/14/2013", "14.02.2013", "2013-02-14"])
+def test_ivs_that_became_a_date_fail_their_row(server, date):
+    (result,) = read(server, f"species,cp,ivs\nDratini,563,{date}\n")["results"]
+    assert "a date. Format the column as text" in result["error"]["detail"]
+
+
 def test_a_bad_iv_fails_its_row(server):
-    results = read(server, "species,cp,ivs\nDratini,563,2/14/13\nDratini,563,2/14/2013\n")[
-        "results"
-    ]
+    results = read(server, "species,cp,ivs\nDratini,563,2/14/13\nDratini,563,2/14\n")["results"]
     assert "is not three IVs" in results[1]["error"]["detail"]
 
 
@@ -132,7 +142,9 @@ def test_a_gender_that_is_unclear_is_named(server):
     content = "species,gender,cp\nCombee,1,200\nMale Combee,F,200\nMagnemite,genderless,200"
     unread, both, neither = read(server, content)["results"]
     assert unread["note"] == "The gender '1' was not understood."
-    assert both["error"]["detail"] == "The row gives both genders."
+    assert (
+        both["error"]["detail"] == "The name says male, and the field gender says that it is not."
+    )
     assert "note" not in neither
 
 

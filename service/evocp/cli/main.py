@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from evocp.errors import EvocpError
+from evocp.errors import EvocpError, printable
 from evocp.garbage import collect_seldom
 
 _COMMANDS = [
@@ -80,7 +80,7 @@ def main() -> None:
     try:
         app(prog_name="evocp")
     except EvocpError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(printable(f"Error: {error}", keep="\n"))
     except OSError as error:
         subject = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"Error: {subject}{error.strerror or error}.")
+        sys.exit(printable(f"Error: {subject}{error.strerror or error}."))

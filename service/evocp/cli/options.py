@@ -7,6 +7,7 @@ from typer import BadParameter, Option
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.files import refuse_overwriting
+from evocp.game.search_strings import Language
 from evocp.game.tables import BUILT_IN, FILES
 from evocp.settings import Settings, read_settings
 from evocp.store.registry import Registry, open_registry
@@ -17,6 +18,9 @@ JsonOption = Annotated[bool, Option("--json", help="Print JSON.")]
 ForceOption = Annotated[bool, Option("--force", help="Make it live even if the gate refuses it.")]
 EncodingOption = Annotated[
     str | None, Option(help="The file's encoding, if not UTF-8, UTF-16 or Windows-1252.")
+]
+LanguageOption = Annotated[
+    Language | None, Option(help="The game's language, for search strings.", show_default="en")
 ]
 
 

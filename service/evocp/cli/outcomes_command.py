@@ -1,6 +1,5 @@
 """evocp outcomes"""
 
-import sys
 from math import inf
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, Typer
 
 from evocp.cli.options import EncodingOption, JsonOption, StoreOption, guard_inputs, open_store
-from evocp.cli.output import print_json, say
+from evocp.cli.output import print_data, print_json, say
 from evocp.evaluation.outcome_files import read_outcomes, write_outcomes
 from evocp.files import write_whole
 from evocp.inference.fields import FIELDS
@@ -39,7 +38,7 @@ Until = Annotated[
 
 @app.command()
 def add(
-    file: Annotated[Path, Argument(help="A CSV with species, cp and cp_new.")],
+    file: Annotated[Path, Argument(help="A CSV or workbook with species, cp and cp_new.")],
     encoding: EncodingOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -74,7 +73,7 @@ def export(
         guard_inputs(out, settings)
         write_whole(out, pieces)
     else:
-        sys.stdout.buffer.writelines(pieces)
+        print_data(pieces)
 
 
 @app.command()

@@ -1,8 +1,13 @@
-"""Results go to standard output, and everything else to standard error."""
+"""Results go to standard output, and everything else to standard error.
+
+A user's text may hold control characters. These functions spell them out for the terminal.
+"""
 
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
+
+from evocp.errors import printable
 
 if TYPE_CHECKING:
     from evocp.inference.model_id import ModelId
@@ -13,7 +18,7 @@ _LISTED_NOTES = 50
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    print(printable(message, keep="\n"), file=sys.stderr)
 
 
 def say_some(messages: Sequence[str]) -> None:
@@ -26,12 +31,21 @@ def say_some(messages: Sequence[str]) -> None:
 def print_json(content: object) -> None:
     from pydantic_core import to_json
 
-    sys.stdout.buffer.write(to_json(content, indent=2) + b"\n")
+    print_data([to_json(content, indent=2) + b"\n"])
+
+
+def print_data(pieces: Iterable[bytes]) -> None:
+    """Whole lines of CSV or JSON. A file or a pipe gets them exactly."""
+    for piece in pieces:
+        if sys.stdout.isatty():
+            piece = printable(piece.decode().replace("\r\n", "\n"), keep="\n").encode()
+        sys.stdout.buffer.write(piece)
+    sys.stdout.buffer.flush()
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns, never cut or wrapped, so that the output can be piped."""
-    lines = [[str(cell) for cell in row] for row in (headings, *rows)]
+    lines = [[printable(str(cell)) for cell in row] for row in (headings, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -10,6 +10,7 @@ from evocp.cli.field_options import with_field_options
 from evocp.cli.options import (
     EncodingOption,
     JsonOption,
+    LanguageOption,
     StoreOption,
     open_store,
     refuse_unused,
@@ -17,6 +18,7 @@ from evocp.cli.options import (
 from evocp.cli.output import print_json
 from evocp.cli.prediction_table import print_further_targets, print_prediction
 from evocp.cli.remote import call, species_at
+from evocp.errors import shorten
 from evocp.game.forms import Stages
 from evocp.game.profile import describe_species
 from evocp.inference.fields import read_fields
@@ -38,9 +40,10 @@ def predict(
     leagues: Annotated[
         bool, Option("--leagues", help="Add each league's level, rank and cost. Needs IVs.")
     ] = False,
-    file: Annotated[Path | None, Option(help="A box export, or a sheet of species and cp.")] = None,
+    file: Annotated[Path | None, Option(help="A box export, or a CSV or workbook.")] = None,
     out: Annotated[Path | None, Option(help="Where to write the file's result.")] = None,
     encoding: EncodingOption = None,
+    language: LanguageOption = None,
     model: Annotated[
         str | None, Option(help="name or name:version.", show_default="formula")
     ] = None,
@@ -53,10 +56,11 @@ def predict(
     given = {name: value for name, value in fields.items() if value is not None}
     query: dict[str, Any] = {"model": model or "", "stages": stages or ("all" if file else "next")}
     query |= {"leagues": "true"} if leagues else {}
+    query |= {"language": language} if language else {}
     if url:
         refuse_unused("with --url, since the service has its own", store=store)
     if not file:
-        refuse_unused("without --file", out=out, encoding=encoding)
+        refuse_unused("without --file", out=out, encoding=encoding, language=language)
         _predict_one(_pokemon(words or [], given), query, url, store, as_json)
         return
 
@@ -73,7 +77,7 @@ def _pokemon(words: list[str], fields: dict[str, Any]) -> dict[str, Any]:
         return {"species": " ".join(words[:-1]), "cp": int(words[-1][:20]), **fields}
     if words and fields.keys() >= {"level", "ivs"}:
         return {"species": " ".join(words), **fields}
-    found = f" '{words[-1]}' is no CP." if len(words) > 1 else ""
+    found = f" '{shorten(words[-1])}' is no CP." if len(words) > 1 else ""
     raise BadParameter(f"Give a species and a CP (or --level and --ivs), or else --file.{found}")
 
 

@@ -1,13 +1,14 @@
 """evocp predict --file"""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from typer import BadParameter
+
 from evocp.api.transport.summary_headers import from_headers
 from evocp.cli.options import guard_inputs, open_store, refuse_unused
-from evocp.cli.output import print_json, say
+from evocp.cli.output import print_data, print_json, say
 from evocp.cli.remote import call
 from evocp.files import write_whole
 from evocp.inference.fields import read_fields
@@ -35,7 +36,12 @@ def predict_file(
     refuse_unused("with --file", **{name: given[name] for name in given.keys() - FOR_EVERY_ROW})
     if out:
         guard_inputs(out, read_settings(store=store), file)
-    rows_as_json = as_json and not out
+        if out.suffix.lower() in (".xlsx", ".ods"):
+            raise BadParameter("The result is a CSV, so give --out a name that ends in .csv.")
+    if not (rows_as_json := as_json and not out):
+        refuse_unused(
+            "on a CSV result, which has no search strings", language=query.get("language")
+        )
     if url:
         pieces, summary = _upload(url, file, encoding, query | given, rows_as_json)
     else:
@@ -44,7 +50,8 @@ def predict_file(
         options = read_options(query["stages"], "leagues" in query)
         read_fields({"species": "", **given})
         result = SheetResult(use_model(registry, settings, query["model"]), sheet, options, given)
-        pieces, summary = (write_json if rows_as_json else write_csv)(result), result.summary
+        language, summary = query.get("language", "en"), result.summary
+        pieces = write_json(result, language) if rows_as_json else write_csv(result)
     _write_result(pieces, summary, out, as_json)
 
 
@@ -68,6 +75,5 @@ def _write_result(
         if as_json:
             print_json({"summary": summary})
     else:
-        sys.stdout.buffer.writelines(pieces)
-        sys.stdout.buffer.flush()
+        print_data(pieces)
     say(str(summary))

@@ -36,6 +36,7 @@ def call(
     raise refusal
 
 
-def species_at(url: str, name: str) -> "Species":
-    species: Species = call("GET", url, f"/v1/species/{quote(name, safe='')}").json()
+def species_at(url: str, name: str, language: str | None = None) -> "Species":
+    path, query = f"/v1/species/{quote(name, safe='')}", {"language": language} if language else {}
+    species: Species = call("GET", url, path, params=query).json()
     return species

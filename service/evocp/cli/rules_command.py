@@ -6,7 +6,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from evocp.cli.options import JsonOption
-from evocp.cli.output import print_json, say
+from evocp.cli.output import print_json, say, say_some
+from evocp.errors import printable
 from evocp.files import refuse_overwriting
 from evocp.game.changes import changed_forms, describe_changes
 from evocp.game.masterfile.importing import import_masterfile
@@ -29,21 +30,22 @@ def import_rules(
     as_json: JsonOption = False,
 ) -> None:
     """Rebuild the game's tables from a masterfile. EVOCP_RULES then selects them."""
-
     for name in FILES:
         refuse_overwriting(out / name, [masterfile])
     # Tables already in the folder are the ones to compare with, and to take names from.
     current = load_rules(out if (out / "rules.json").exists() else read_settings().rules).tables
-    tables = import_masterfile(masterfile.read_bytes(), current)
+    tables, left_out = import_masterfile(masterfile.read_bytes(), current)
     write_tables(tables, out)
     changes = list(describe_changes(current, tables))
     if as_json:
         counts = {"version": tables.version, "forms": len(tables.forms)}
-        print_json(counts | {"changed": changed_forms(current, tables), "changes": changes})
+        changed = changed_forms(current, tables)
+        print_json(counts | {"changed": changed, "changes": changes, "left_out": left_out})
     else:
         print(
             f"Rules {tables.version}: {len(tables.forms):,} forms and {len(tables.branches):,} "
             f"evolutions. Changes from rules {current.version}:"
         )
-        print("\n".join(changes) or "None.")
+        print("\n".join(map(printable, changes)) or "None.")
+    say_some([f"Left out: {line}" for line in left_out])
     say(f"To use them, set EVOCP_RULES={out}")

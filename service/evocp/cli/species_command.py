@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evocp.cli.options import JsonOption
+from evocp.cli.options import JsonOption, LanguageOption
 from evocp.cli.output import print_json, print_table
 from evocp.cli.remote import species_at
 from evocp.game.names.lookup import find_form
@@ -18,15 +18,16 @@ app = Typer(add_completion=False)
 @app.command()
 def species(
     name: Annotated[list[str], Argument(help="A name in any language, or a dex number.")],
+    language: LanguageOption = None,
     url: Annotated[str | None, Option(help="Ask the service at this address.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a species' stats, its evolutions, and the CPs up to which each fits each league."""
     if url:
-        found = species_at(url, " ".join(name))
+        found = species_at(url, " ".join(name), language)
     else:
         rules = load_rules(read_settings().rules)
-        found = describe_species(rules, find_form(rules.names, " ".join(name)))
+        found = describe_species(rules, find_form(rules.names, " ".join(name)), language or "en")
     (print_json if as_json else _print_species)(found)
 
 

@@ -20,7 +20,7 @@ from evocp.errors import listing
 from evocp.evaluation.observations import read_observations
 from evocp.inference.fields import Role, field_names
 from evocp.sheets.sheet import open_sheet
-from evocp.sheets.usage import used_headings
+from evocp.sheets.usage import usage_notes, used_headings
 from evocp.store.catalog import describe_version
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import read_recipe
@@ -85,6 +85,7 @@ def train(
             *recipe.features,
         }
         say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
+        say_some(usage_notes(sheet, fields))
 
     from evocp.training import trainer  # scikit-learn is slow to load, so mistakes come first.
 

@@ -12,7 +12,7 @@ from evocp.game.forms import Stage
 from evocp.game.leagues import by_league
 from evocp.game.remarks import remarks, trade_remarks
 from evocp.game.rules import Rules
-from evocp.game.search_strings import lookalikes, search_string
+from evocp.game.search_strings import Language, chain_search, lookalikes
 
 
 class Cutoff(TypedDict):
@@ -60,14 +60,16 @@ class Species(TypedDict):
 
 
 @lru_cache(maxsize=2048)
-def describe_species(rules: Rules, at: int) -> Species:
+def describe_species(rules: Rules, at: int, language: Language = "en") -> Species:
     form = rules.forms[at]
     species = Species(
         name=form.name,
         dex=form.dex,
         stats=BaseStats(attack=form.attack, defense=form.defense, stamina=form.stamina),
         max_cp=rules.range_of(at)["cp"][1],
-        evolutions=[_target(rules, rules.chains.all[chain]) for chain in rules.chains.of(at)],
+        evolutions=[
+            _target(rules, rules.chains.all[chain], language) for chain in rules.chains.of(at)
+        ],
     )
     said = [remarks(rules).get(at), *map(trade_remarks(rules).get, rules.chains.of(at))]
     if any(said):
@@ -75,27 +77,30 @@ def describe_species(rules: Rules, at: int) -> Species:
     return species
 
 
-def _target(rules: Rules, chain: Chain) -> Target:
-    target, search = rules.forms[chain.target], search_string(rules, chain.source)
-    own = cutoffs(rules, chain)
-    found = [own, *(cutoffs(rules, other) for other in lookalikes(rules, chain))]
+def _target(rules: Rules, chain: Chain, language: Language) -> Target:
+    target = rules.forms[chain.target]
     return Target(
         species=target.name,
         stage="mega" if target.is_mega else "later" if len(chain.branches) > 1 else "next",
         by_name=chain.stage is Stage.BY_NAME,
         requires=chain.requires,
-        cutoffs={
-            league: _cutoff(search, *cps, min(other[league][0] or 0 for other in found))
-            for league, cps in own.items()
-        },
+        cutoffs=_cutoffs_of(rules, chain, language),
     )
 
 
-def _cutoff(search: str, always: int | None, can: int | None, safe: int) -> Cutoff:
-    """Up to CP `safe`, every form that `search` finds fits."""
-    return Cutoff(
-        always_fits=always,
-        can_fit=can,
-        always_search=f"{search}&cp-{safe}" if safe else None,
-        maybe_search=f"{search}&cp{safe + 1 if safe else ''}-{can}" if (can or 0) > safe else None,
-    )
+def _cutoffs_of(rules: Rules, chain: Chain, language: Language) -> Cutoffs:
+    def search(low: int | None, high: int) -> str:
+        return chain_search(rules, chain, low, high, language)
+
+    own, found = cutoffs(rules, chain), {}
+    everyones = [own, *(cutoffs(rules, other) for other in lookalikes(rules, chain))]
+    for league, (always, can) in own.items():
+        # Up to this CP, every form that the search finds fits.
+        safe = min(one[league][0] or 0 for one in everyones)
+        found[league] = Cutoff(
+            always_fits=always,
+            can_fit=can,
+            always_search=search(None, safe) if safe else None,
+            maybe_search=search(safe + 1 if safe else None, can) if can and can > safe else None,
+        )
+    return found

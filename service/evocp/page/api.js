@@ -61,6 +61,6 @@ export async function predictBatch(model, pokemon, signal) {
 
 /** The result's bytes. No charset is named, so that the service works out the file's own. */
 export function predictFile(body, query, mediaType, signal) {
-  const headers = { "Content-Type": "text/csv", Accept: mediaType };
+  const headers = { "Content-Type": "application/octet-stream", Accept: mediaType };
   return predict("csv", query, { headers, body, signal }, (response) => response.blob());
 }

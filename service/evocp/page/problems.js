@@ -47,7 +47,7 @@ function fileFault({ code, field }) {
   if (code === "too_large") return "is too large for this server. Export fewer Pokémon at a time.";
   if (code !== "invalid_file") return null;
   if (field === "encoding")
-    return "is not a CSV file. Export your box, or save your sheet, as CSV.";
+    return "is not a CSV file or a workbook. Save it as CSV, .xlsx or .ods.";
   const column = { species: "species", cp: "CP" }[field];
   return column && `has no ${column} column. A box needs the headings “species” and “cp”.`;
 }

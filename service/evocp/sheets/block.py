@@ -44,8 +44,9 @@ class Block:
         width = len(sheet.header)
         for at, row in enumerate(rows):
             if len(row) > width and (extra := "".join(row[width:]).strip()):
-                detail = f"The row has more cells than the header, and ends '{shorten(extra)}'."
-                self.errors[at] = EvocpError(ErrorCode.INVALID_FILE, detail)
+                self.fail(
+                    at, f"The row has more cells than the header, and ends '{shorten(extra)}'."
+                )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -56,6 +57,10 @@ class Block:
     def text(self, field: str) -> list[str]:
         column = self._column(field)
         return list(map(self._text_of, column)) if self.has(field) else column
+
+    def fail(self, row: int, detail: str, field: str | None = None) -> None:
+        """A row keeps its first error."""
+        self.errors.setdefault(row, EvocpError(ErrorCode.INVALID_FILE, detail, field))
 
     def joined(self, field: str, other: str) -> list[str]:
         if not self.has(other):
@@ -69,11 +74,10 @@ class Block:
         for cell in set(column):
             values[cell], faults[cell] = self._attempt(reader, cell)
         if strict and any(faults.values()):
-            heading = self.sheet.header[self.sheet.columns.at[field]]
+            heading = shorten(self.sheet.header[self.sheet.columns.at[field]])
             for row, cell in enumerate(column):
                 if faults[cell]:
-                    error = EvocpError(ErrorCode.INVALID_FILE, f"{heading}: {faults[cell]}", field)
-                    self.errors.setdefault(row, error)
+                    self.fail(row, f"{heading}: {faults[cell]}", field)
         return np.fromiter(map(values.__getitem__, column), np.float64, len(column))
 
     def _column(self, field: str) -> list[str]:

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from math import nan
 
 from evocp.game.forms import GENDERS
-from evocp.game.names.words import form_words, words
+from evocp.game.names.glossary import general_terms
+from evocp.game.names.words import key
 
 _BLANKS = {"", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NUMBER = re.compile(r"[+-]?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?0?\d)?", re.ASCII)
@@ -15,6 +16,7 @@ _LEVEL = re.compile(r"\d{1,2}(?:[.,][05](?!\d))?", re.ASCII)
 _LABEL = re.compile(r"^(cp|pc|hp|pv|level|lvl?)[ .]?(?=\d)|(?<=\d) ?(cp|pc|hp|pv)$")
 _RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=[\d.,]{1,4} ?$)")
 _TRIPLE = re.compile(r"(\d\d?|\?) *[-–/.,;:| ] *(\d\d?|\?) *[-–/.,;:| ] *(\d\d?|\?)", re.ASCII)
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})( 0?0:00(:00)?)?")
 _UNIT = re.compile(r" ?(kg|m)$")
 _FLAGS = {
     **dict.fromkeys(["true", "yes", "y", "x", "vrai", "oui", "wahr", "ja"], 1.0),
@@ -65,11 +67,12 @@ def flag(cell: str) -> float:
 
 def gender(cell: str) -> float:
     """Anything but male or female is unknown, which leaves every evolution open."""
-    return GENDERS.get("".join(form_words(words(cell))), nan)
+    return next((GENDERS[term] for term in general_terms(key(cell)) if term in GENDERS), nan)
 
 
-def is_triple(cell: str) -> bool:
-    return bool(_TRIPLE.fullmatch(_plain(cell)))
+def was_triple(cell: str) -> bool:
+    """Whether it is three IVs, or the date that a spreadsheet has made of them."""
+    return bool(_TRIPLE.fullmatch(_plain(cell)) or _DATE.fullmatch(_plain(cell)))
 
 
 def iv_of_triple(stat: int, cell: str) -> float:
@@ -78,6 +81,8 @@ def iv_of_triple(stat: int, cell: str) -> float:
         return number(match[stat + 1])
     if is_blank(cell):
         return nan
+    if was_triple(cell):  # The order of its day and month is lost.
+        raise ValueError("three IVs but a date. Format the column as text, and type them again")
     raise ValueError("three IVs, such as 2/14/13")
 
 

@@ -4,98 +4,127 @@ Apps have words of their own for forms and costumes, in several languages, and a
 event. So a word that the tables lack is no error: the row's own numbers then pick the form.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, shorten
-from evocp.game.forms import GENDERS, Stage
-from evocp.game.names.words import REGIONS, as_region, form_words, words
+from evocp.game.forms import Stage
+from evocp.game.names.lookup import may_be_costume
+from evocp.game.names.reading import Names, Reading
 from evocp.game.rules import Rules
 from evocp.inference.batch import Batch
 from evocp.inference.formula import can_exist
+from evocp.sheets import cells
+from evocp.sheets.headings import Columns
+
+_PUMPKINS = {710, 711}
+_CALCY_SIZES = {"XS": "Small", "M": "Average", "XL": "Large", "XXL": "Super"}
+_CALCY_SIZE = re.compile(rf"\b({'|'.join(_CALCY_SIZES)})\b")
 
 
-class FormOptions(NamedTuple):
-    likely: list[int]
-    """Empty if the species is unknown."""
+class RowName(NamedTuple):
+    """What a row's cells say that it is."""
+
+    text: str
+    reading: Reading
+    """Its `note` also names any word that was not understood."""
+    likely: Sequence[int] = ()
+    """The forms that it can be. There are none if `text` is no Pokémon."""
     others: Sequence[int] = ()
     """Considered only if none of the likely forms can have the row's numbers."""
-    unknown_words: str = ""
-
-    @property
-    def forms(self) -> list[int]:
-        return [*self.likely, *self.others]
 
 
-def form_options(
-    rules: Rules, name: str, form: str, gender: str, dex: float, trust_dex: bool
-) -> FormOptions:
-    """The forms that a row's cells leave open."""
-    names = rules.names
-    species, given, _ = names.split(name)
-    if dex in species or (not species and trust_dex and dex in names.by_dex):
-        species = (int(dex),)
-    elif len(species) > 1:  # Nidoran.
-        species = names.split(f"{name} {gender}").species
-    if len(species) != 1:
-        return FormOptions([])
+def read_row_name(
+    rules: Rules, columns: Columns, species: str, name: str, form: str, gender: str, dex: str
+) -> RowName:
+    """From the row's cells of these fields."""
+    names, trusts_dex = rules.names, columns.is_export
+    if species.isdecimal() and name:  # Poke Genie's "Pokemon" column is the dex number.
+        species, dex, trusts_dex = name, species, True
+    text, meant = f"{species} {form}".strip(), names.read(species).species
+    numbered = names.read(dex).species if dex.lstrip("#").isdecimal() else ()
+    if numbered and (numbered[0] in meant or (trusts_dex and not meant)):
+        meant = numbered
+    elif len(meant) > 1:  # Nidoran.
+        meant = names.read(text, cells.gender(gender)).species
+    if len(meant) != 1:
+        return RowName(text, Reading())
 
-    forms, vocabulary = names.by_dex[species[0]], names.vocabulary(species[0])
-    wanted = [as_region(word, vocabulary) for word in (*given, *form_words(words(form)))]
-    if "normal" in wanted:  # French for Pumpkaboo's average size, and otherwise no form at all.
-        wanted = ["average"] if "average" in vocabulary else [w for w in wanted if w != "normal"]
-    # A regional form that the tables lack would have stats of its own. An app's word is only
-    # where the species comes from, since the app has no such form either.
-    if not trust_dex and not REGIONS.keys() & set(wanted) <= vocabulary | _origins(rules, forms[0]):
-        return FormOptions([])
+    if columns.is_calcy and meant[0] in _PUMPKINS:
+        text = _CALCY_SIZE.sub(lambda size: _CALCY_SIZES[size[0]], text)
+    reading = names.read(text)
+    if meant[0] not in reading.species:
+        reading = names.read_as(meant[0], form)
+    # A regional form or a mega that the tables lack would have stats of its own. An app's word is
+    # only where the species comes from, since the app has no such form either.
+    if reading.misplaced and not trusts_dex:
+        return RowName(text, Reading())
+    return RowName(text, _with_doubt(names, reading), *_options(rules, meant[0], reading))
 
-    known = [word for word in dict.fromkeys(wanted) if word in vocabulary]
-    unknown = " ".join(word for word in wanted if word not in {*vocabulary, *REGIONS, *GENDERS})
-    for attempt in (known, [word for word in known if word in REGIONS]):
-        labelled = names.labelled(species[0], attempt) if attempt else []
-        # "Party Hat" shares a word with a known costume, and is another.
-        if labelled := [at for at in labelled if not (unknown and rules.forms[at].is_costume)]:
-            return FormOptions(labelled, (), unknown)
+
+def _with_doubt(names: Names, reading: Reading) -> Reading:
+    if not (strange := " ".join(reading.misplaced + reading.unknown)):
+        return reading
+    doubt = ": a costume may not evolve" if may_be_costume(names, reading) else ", and left it out"
+    note = f"evocp does not know '{shorten(strange)}'{doubt}. {reading.note}"
+    return reading._replace(note=note.strip())
+
+
+def _options(rules: Rules, dex: int, reading: Reading) -> tuple[Sequence[int], Sequence[int]]:
+    """The likely forms, and the others."""
+    if reading.picked:
+        return reading.picked, ()
     # No numbers can tell a costume from the form that wears it.
-    forms = [at for at in forms if not rules.forms[at].is_costume]
-    home = [at for at in forms if not names.region(at)]
-    if wanted:
-        strange = " ".join(word for word in wanted if word not in {*REGIONS, *GENDERS})
-        return FormOptions(home, [at for at in forms if at not in home], strange)
-    return FormOptions(home[:1], [at for at in home[1:] if not rules.is_mega[at]])
+    forms = [at for at in rules.names.by_dex[dex] if not rules.forms[at].is_costume]
+    native = [at for at in forms if not rules.names.region(at)]
+    if reading.unknown or reading.misplaced:
+        return native, [at for at in forms if at not in native]
+    return native[:1], [at for at in native[1:] if not rules.forms[at].is_mega]
 
 
-def _origins(rules: Rules, form: int) -> set[str]:
-    """The label words of the forms that evolve into this one, such as Obstagoon's "galar"."""
-    sources = rules.chains.source[rules.chains.target == form].tolist()
-    return {word for source in sources for word in rules.names.labels(source)[0]}
+def says_otherwise(rules: Rules, row: RowName, cell: str) -> bool:
+    """Whether a cell names another form, or a status, for a row that has only a dex number."""
+    if len(cell.encode()) < 3 or not any(map(str.isalpha, cell)) or not row.likely:
+        return False
+    dex, chains = rules.forms[row.likely[0]].dex, rules.chains
+    reading = rules.names.read(cell)
+    if not reading.species:
+        reading = rules.names.read_as(dex, cell)
+    if dex not in reading.species:  # It may be what this one is to become.
+        targets = (chains.all[at].target for at in chains.of(row.likely[0]))
+        return bool(reading.forms) and all(
+            rules.forms[at].dex not in reading.species for at in targets
+        )
+    adds_fields = not reading.fields.items() <= row.reading.fields.items()
+    is_other_form = bool(reading.picked) and row.likely[0] not in reading.picked
+    return bool(reading.forms) and (is_other_form or adds_fields)
 
 
-def settle_forms(rules: Rules, batch: Batch, options: Sequence[FormOptions]) -> Batch:
-    """`batch`, naming in each row the one of its options that can have the row's numbers."""
-    choices = [own.forms for own in options]
-    species = [
-        rules.display[forms[0]] if forms else name
-        for name, forms in zip(batch.species, choices, strict=True)
+def settle_forms(rules: Rules, batch: Batch, named: Sequence[RowName], is_export: bool) -> Batch:
+    """`batch`, naming in each row the one of its forms that can have the row's numbers."""
+    species = [rules.forms[one.likely[0]].name if one.likely else one.text for one in named]
+    trials = [
+        (row, form)
+        for row, one in enumerate(named)
+        if one.others or len(one.likely) > 1
+        for form in (*one.likely, *one.others)
     ]
-    trials = [(row, form) for row, forms in enumerate(choices) if len(forms) > 1 for form in forms]
-    errors = dict(batch.errors)
+    errors, notes = dict(batch.errors), dict(batch.notes)
     for row, forms in _fitting(rules, batch, trials).items():
-        forms = [form for form in forms if form in options[row].likely] or forms
-        species[row] = rules.display[forms[0]]
+        forms = [form for form in forms if form in named[row].likely] or forms
+        species[row] = rules.forms[forms[0]].name
         # Forms that differ only in what evolving costs have the same answers.
-        targets = {_targets(rules, form) for form in forms}
-        if len(targets) > 1:
-            detail = f"The form is unclear. Is it {rules.names.listed(forms)}?"
-            errors[row] = EvocpError(ErrorCode.AMBIGUOUS_SPECIES, detail, "species")
-
-    notes = dict(batch.notes)
-    for row, own in enumerate(options):
-        if own.unknown_words and rules.chains.of(rules.names.index[species[row]]):
-            doubt = f"evocp does not know '{shorten(own.unknown_words)}': a costume may not evolve."
-            notes[row] = f"{doubt} {notes.get(row, '')}".strip()
+        evolve_alike = len({_targets(rules, form) for form in forms}) == 1
+        if evolve_alike and len({_stats(rules, form) for form in forms}) == 1:
+            continue
+        doubt = f"The form is unclear. Is it {rules.names.listed(forms)}?"
+        if evolve_alike and is_export:  # Its player did not write the word, and cannot mend it.
+            notes[row] = f"{notes.get(row, '')} {doubt} It was taken for the first.".strip()
+        else:
+            errors[row] = EvocpError(ErrorCode.AMBIGUOUS_SPECIES, doubt, "species")
     return replace(batch, species=species, errors=errors, notes=notes)
 
 
@@ -111,4 +140,8 @@ def _fitting(rules: Rules, batch: Batch, trials: list[tuple[int, int]]) -> dict[
 
 
 def _targets(rules: Rules, form: int) -> tuple[int, ...]:
-    return tuple(rules.chains.target[rules.chains.of(form, Stage.LATER)].tolist())
+    return tuple(rules.chains.all[at].target for at in rules.chains.of(form, Stage.LATER))
+
+
+def _stats(rules: Rules, form: int) -> tuple[int, int, int]:
+    return rules.forms[form].attack, rules.forms[form].defense, rules.forms[form].stamina

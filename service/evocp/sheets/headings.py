@@ -3,51 +3,66 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evocp.errors import ErrorCode, EvocpError
+from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.names.words import key
 from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
-from evocp.sheets.iv_columns import iv_headings, keep_iv_columns
+from evocp.sheets.iv_columns import HP_HEADINGS, iv_headings, keep_iv_columns
 
-# A request field's own name is always a heading for it. These are the others, folded by `key`,
-# best first: a plain sheet's, Poke Genie's in English and French, and Calcy IV's.
+_POKEMON = "ポケモン 포켓몬 寶可夢 宝可梦"
+_NAME = "name nom nome nombre 名前 なまえ ポケモン名 이름 名稱 名称 名字"
+# A request field's own name is always a heading for it. These are the others, best first: a plain
+# sheet's, Poke Genie's and Calcy IV's, in the game's languages.
 _OTHER_HEADINGS = {
-    "species": "pokemon pokemonname espece name nom",
-    "gender": "sex sexe",
-    "cp": "pc wp combatpower",
-    "hp": "maxhp pv kp",
-    "stardust": "powerupstardust dust dustcost poussieres",
-    "level": "lvl lv levelmin niveau niveaumin",
-    "lucky": "chanceux",
-    "weight": "weightkg poids",
-    "height": "heightm taille",
+    "species": f"pokemon pokemon_name espèce especie specie spezies {_POKEMON} {_NAME}",
+    "gender": "sex sexe sexo sesso género genere geschlecht 性別 性别 성별",
+    "cp": "pc wp pl combat_power",
+    "hp": "max_hp pv kp ps",
+    "stardust": "power_up_stardust dust dust_cost poussières sternenstaub ほしのすな",
+    "level": (
+        "lvl lv level_min niveau niveau_min nivel nivel_min livello livello_min "
+        "レベル 레벨 等級 等级"
+    ),
+    "lucky": "chanceux glücks suerte fortunato sortudo キラ 반짝반짝 亮晶晶",
+    "weight": "weight_kg poids",
+    "height": "height_m taille",
 }
 # Other columns: the field that each bears on, and its headings.
 _AUXILIARY = {
-    "name": ("species", "name nom"),
-    "dex": ("species", "pokemonnumber nr dex pokedex"),
-    "form": ("species", "form forme"),
-    "mega": ("species", "tempevo"),
-    "level_max": ("level", "levelmax niveaumax"),
-    "possible_levels": ("level", "possiblelevels"),
+    "name": ("species", _NAME),
+    "dex": ("species", "pokemon_number nr dex pokedex"),
+    "form": (
+        "species",
+        "form forme forma formato variant フォルム すがた 폼 모습 形態 形态 樣子 样子",
+    ),
+    "mega": ("species", "temp_evo"),
+    "level_max": ("level", "level_max niveau_max nivel_max livello_max"),
+    "possible_levels": ("level", "possible_levels"),
     "unique": ("ivs", "unique"),
-    "status": ("shadow", "shadowpurified obscurpurifie"),
-    "shadow_form": ("shadow", "shadowform"),
-    "boosted": ("best_buddy", "buddyboosted"),
-    "grams": ("weight", "weightg"),
-    "centimetres": ("height", "heightcm"),
-    "form_new": ("evolves_to", "formnew"),
-    "cp_new": ("cp_new", "cpnew newcp cpafter evolvedcp"),
+    "status": (
+        "shadow",
+        "shadow/purified obscur/purifié crypto/erlöst oscuro/purificado ombra/purificato "
+        "sombroso/purificado シャドウ/ライト 그림자/정화 暗影/淨化 暗影/净化",
+    ),
+    "shadow_form": ("shadow", "shadow_form"),
+    "boosted": ("best_buddy", "buddy_boosted"),
+    "grams": ("weight", "weight_g"),
+    "centimetres": ("height", "height_cm"),
+    "form_new": ("evolves_to", "form_new"),
+    "cp_new": ("cp_new", "cp_new new_cp cp_after evolved_cp"),
     "time": ("time", "time timestamp"),
     "id": ("id", "id"),
     "nickname": ("nickname", "nickname nick surnom"),
     "history": ("history", "ancestor"),
 }
 FIELD_OF_AUXILIARY = {column: field for column, (field, _) in _AUXILIARY.items()}
-_HEADINGS = {column: headings for column, (_, headings) in _AUXILIARY.items()} | {
-    column: f"{key(column)} {_OTHER_HEADINGS.get(column, '')}"
+_SPELLINGS = {column: headings for column, (_, headings) in _AUXILIARY.items()} | {
+    column: f"{column} {_OTHER_HEADINGS.get(column, '')}"
     for column in FIELD_OF_COLUMN
     if column not in IV_COLUMNS
 }
+_HEADINGS = {column: list(map(key, spellings.split())) for column, spellings in _SPELLINGS.items()}
+_ONLY_CALCYS = {"Ancestor?", "Unique?", "possibleLevels", "ShadowForm"}
+_LONGEST_HEADING = 50
 
 SMALL_UNITS = {"weight": ("grams", 1000), "height": ("centimetres", 100)}
 """Columns that hold a field in another unit, and how many of those make one."""
@@ -57,6 +72,7 @@ SMALL_UNITS = {"weight": ("grams", 1000), "height": ("centimetres", 100)}
 class Columns:
     at: dict[str, int]
     """Each field's position."""
+    is_calcy: bool
 
     @property
     def is_export(self) -> bool:
@@ -71,34 +87,43 @@ class Columns:
             raise EvocpError(ErrorCode.INVALID_FILE, f"The file has no '{field}' column.", field)
 
 
-def fields_named(header: Sequence[str]) -> dict[str, int]:
-    """The position of each field that a line names, IVs aside."""
-    keys = [key(cell[:50]) for cell in header]
-    at = {}
-    for field, headings in _HEADINGS.items():
-        if heading := next((heading for heading in headings.split() if heading in keys), None):
-            at[field] = keys.index(heading)
-    return at
-
-
 def missing_column(header: Sequence[str]) -> str | None:
-    """What a line lacks to be a header. A level and IVs can stand in for CP."""
-    named = fields_named(header)
+    """What a row lacks to be a header. A level and IVs can stand in for CP."""
+    keys = _keys(header)
+    named = _fields_named(keys)
     if "species" not in named:
         return "species"
-    return None if "cp" in named or ("level" in named and iv_headings(header)) else "cp"
+    return None if "cp" in named or ("level" in named and iv_headings(keys)) else "cp"
 
 
 def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]]) -> Columns:
     """`sample` is the first rows, which tell IVs from base stats under a bare `attack`."""
-    at = fields_named(header) | keep_iv_columns(header, sample)
+    keys = _keys(header)
+    ivs = keep_iv_columns(keys, sample)
+    # A sheet may have an HP among its IVs, and another for the HP itself.
+    if "stamina_iv" in ivs and keys[ivs["stamina_iv"]] in HP_HEADINGS:
+        keys[ivs["stamina_iv"]] = "staminaiv"
+    at = _fields_named(keys) | ivs
     if at.get("name") == at["species"]:
         del at["name"]
     if "unique" in at:
         at.pop("form", None)  # Calcy IV's "Form" is a number of its own.
-    keys = [key(cell[:50]) for cell in header]
     for position in (position for field, position in at.items() if field != "name"):
         if keys.count(keys[position]) > 1:
-            detail = f"The header has more than one '{header[position]}' column. Keep one."
+            detail = f"The header has more than one '{shorten(header[position])}' column. Keep one."
             raise EvocpError(ErrorCode.INVALID_FILE, detail)
-    return Columns(at)
+    lowered = {heading.strip().lower() for heading in header}
+    return Columns(at, any(heading.lower() in lowered for heading in _ONLY_CALCYS))
+
+
+def _keys(header: Sequence[str]) -> list[str]:
+    return [key(heading[:_LONGEST_HEADING]) for heading in header]
+
+
+def _fields_named(keys: list[str]) -> dict[str, int]:
+    """The position of each field, IVs aside."""
+    at = {}
+    for field, headings in _HEADINGS.items():
+        if heading := next((heading for heading in headings if heading in keys), None):
+            at[field] = keys.index(heading)
+    return at

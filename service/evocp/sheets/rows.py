@@ -1,13 +1,15 @@
 """From a file's rows to a batch."""
 
 from collections.abc import Iterator, Set
-from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from math import nan
+from functools import lru_cache, partial
+from math import isnan
+
+import numpy as np
 
 from evocp.arrays import Floats
-from evocp.errors import ErrorCode, EvocpError
+from evocp.errors import ErrorCode, EvocpError, shorten
+from evocp.game.names.words import key
 from evocp.game.rules import Rules
 from evocp.inference.batch import Batch, join_batches
 from evocp.inference.fields import FIELD_OF_COLUMN, Kind, Role, field_names
@@ -15,8 +17,7 @@ from evocp.inference.identity import with_readings
 from evocp.sheets import cells
 from evocp.sheets.apps import apply_app_rules
 from evocp.sheets.block import Block, Reader, blocks_of
-from evocp.sheets.form_choice import FormOptions, form_options, settle_forms
-from evocp.sheets.genders import settle_gender
+from evocp.sheets.form_choice import RowName, read_row_name, says_otherwise, settle_forms
 from evocp.sheets.headings import SMALL_UNITS
 from evocp.sheets.sheet import Sheet
 
@@ -34,46 +35,24 @@ _READERS = {
 } | {"level": cells.range_start, "cp_new": cells.count, "time": cells.moment}
 # Text in one of these counts as a blank, unless the caller depends on the column.
 _DISPENSABLE = {*field_names(Role.MEASURE), "cp_new", "time"}
+_NEITHER = {"", "genderless", "unknown", "n", "u"}
 
 
 def read_rows(
     rules: Rules, sheet: Sheet, needed: Set[str] = frozenset()
 ) -> Iterator[tuple[Block, Batch]]:
     """Each block of rows with its batch. Text in a `needed` column always fails its row."""
-
-    @cache
-    def identify(
-        species: str, name: str, form: str, gender: str, dex: str
-    ) -> tuple[str, FormOptions]:
-        trust_dex = sheet.columns.is_export
-        if species.isdecimal() and name:  # Poke Genie's "Pokemon" column is the dex number.
-            species, dex, trust_dex = name, species, True
-        number = nan
-        with suppress(ValueError):
-            number = cells.number(dex)
-        options = form_options(rules, species, form, gender, number, trust_dex)
-        return f"{species} {form}".strip(), options
-
+    name_of = lru_cache(2**15)(partial(read_row_name, rules, sheet.columns))
     for block in blocks_of(sheet):
         species, forms = block.text("species"), block.joined("form", "mega")
         naming = (species, block.text("name"), forms, block.text("gender"), block.text("dex"))
-        given, choices = zip(*map(identify, *naming), strict=True)
-        for row in (row for row, own in enumerate(species) if not own and not choices[row].likely):
-            block.errors[row] = EvocpError(
-                ErrorCode.MISSING_FIELD, "species is missing.", "species"
-            )
-        targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
+        named = list(map(name_of, *naming))
+        _check_species(rules, block, named)
         numbers = _numbers(block, needed)
-        notes = settle_gender(rules, block, given, numbers)
-        readings = {}
-        for row, name in enumerate(given):
-            reading = rules.names.read(name)
-            fields = {field: one for field, one in reading.fields.items() if field != "gender"}
-            readings[row] = reading._replace(fields=fields)
-        batch, denials = with_readings(Batch(given, numbers, targets, notes=notes), readings)
-        is_apps = sheet.columns.is_export or block.has("shadow_form")  # Its default denies no name.
-        batch = replace(batch, errors=block.errors if is_apps else denials | block.errors)
-        yield block, settle_forms(rules, batch, choices)
+        targets = block.joined("evolves_to", "form_new") if block.has("evolves_to") else None
+        batch = Batch([one.text for one in named], numbers, targets, notes=_gender_notes(block))
+        batch = _with_names(batch, block, named)
+        yield block, settle_forms(rules, batch, named, sheet.columns.is_export)
 
 
 def read_batch(rules: Rules, sheet: Sheet, needed: Set[str] = frozenset()) -> Batch:
@@ -95,3 +74,49 @@ def _numbers(block: Block, needed: Set[str]) -> dict[str, Floats]:
         if block.has(column) and not block.has(field):
             numbers[field] = block.numbers(column, cells.number) / per_unit
     return numbers
+
+
+def _check_species(rules: Rules, block: Block, named: list[RowName]) -> None:
+    """Fail a row without a species, or with a dex number that an unused column says more about."""
+    header, used = block.sheet.header, block.sheet.columns.at.values()
+    is_complete = block.has("name") and block.has("form")
+    unused = [] if is_complete else [at for at in range(len(header)) if at not in used]
+    for row, cell in enumerate(block.text("species")):
+        if not cell and not named[row].likely:
+            block.errors[row] = EvocpError(
+                ErrorCode.MISSING_FIELD, "species is missing.", "species"
+            )
+        for at in unused if cell.lstrip("#").isdecimal() else ():
+            if says_otherwise(rules, named[row], said := block.rows[row][at]):
+                detail = (
+                    f"The column '{shorten(header[at])}' says '{shorten(said)}', which the dex "
+                    "number does not. If it holds the name or the form, call it name or form."
+                )
+                block.fail(row, detail, "species")
+
+
+def _gender_notes(block: Block) -> dict[int, str]:
+    texts = block.text("gender")
+    unread = {
+        text for text in set(texts) if isnan(cells.gender(text)) and key(text) not in _NEITHER
+    }
+    return {
+        row: f"The gender '{shorten(text)}' was not understood."
+        for row, text in enumerate(texts)
+        if text in unread
+    }
+
+
+def _with_names(batch: Batch, block: Block, named: list[RowName]) -> Batch:
+    """`batch`, with the statuses, genders and notes of its names, and with the block's errors."""
+    readings = {
+        row: one.reading for row, one in enumerate(named) if one.reading.fields or one.reading.note
+    }
+    stated, denials = with_readings(batch, readings)
+    if not (block.sheet.columns.is_export or block.has("shadow_form")):
+        return replace(stated, errors=denials | block.errors)
+    # An app's default status denies no name. But it reads the gender, and only guesses the form.
+    if batch.gives("gender"):
+        seen = batch.numbers["gender"]
+        stated.numbers["gender"] = np.where(np.isnan(seen), stated.numbers["gender"], seen)
+    return replace(stated, errors=block.errors)

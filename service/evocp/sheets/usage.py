@@ -3,9 +3,10 @@
 from collections.abc import Set
 
 from evocp.errors import listing, listing_some, shorten
+from evocp.game.names.words import key
 from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
 from evocp.sheets.headings import FIELD_OF_AUXILIARY
-from evocp.sheets.iv_columns import ALL_THREE
+from evocp.sheets.iv_columns import ALL_THREE, HP_HEADINGS
 from evocp.sheets.sheet import Sheet
 
 _LISTED = 12
@@ -21,13 +22,13 @@ def used_positions(sheet: Sheet, fields: Set[str]) -> list[int]:
 
 
 def used_headings(sheet: Sheet, fields: Set[str]) -> list[str]:
-    return [shorten(sheet.header[at].strip()) for at in used_positions(sheet, fields)]
+    return [_quoted(sheet.header[at]) for at in used_positions(sheet, fields)]
 
 
 def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
-    notes, at = [], sheet.columns.at
+    notes, at = list(sheet.notes), sheet.columns.at
     used = used_positions(sheet, fields)
-    unused = [shorten(name, 30) for n, name in enumerate(sheet.header) if n not in used and name]
+    unused = [_quoted(name, 30) for n, name in enumerate(sheet.header) if n not in used and name]
     # An app's dozens of others are no surprise.
     is_export = sheet.columns.is_export and len(unused) > _LISTED
     if unused and not is_export:
@@ -35,8 +36,11 @@ def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
     lacking = [column for column in IV_COLUMNS if column not in at]
     if 0 < len(lacking) < len(IV_COLUMNS) and ALL_THREE not in at:
         notes.append(f"Only some IVs were found: there is no column for {listing(lacking)}.")
+    if "stamina_iv" in at and key(heading := sheet.header[at["stamina_iv"]]) in HP_HEADINGS:
+        notes.append(f"{_quoted(heading)} was taken for the stamina IV, since it is 15 or less.")
     if "unique" in at and len(lacking) < len(IV_COLUMNS) and not is_export:
-        notes.append(f"As in Calcy IV, IVs are not used where {sheet.header[at['unique']]} is 0.")
+        heading = _quoted(sheet.header[at["unique"]])
+        notes.append(f"As in Calcy IV, IVs are not used where {heading} is 0.")
     if "dex" in at and not sheet.columns.is_export:
         notes.append("A dex number beside a name only tells the Nidorans apart.")
     if "ivs" not in fields and at.keys() & {*IV_COLUMNS, ALL_THREE}:
@@ -44,3 +48,7 @@ def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
     if "stardust" in fields and at.keys() >= {"stardust", "level"}:
         notes.append("Stardust counts only in rows without a level.")
     return notes
+
+
+def _quoted(heading: str, limit: int = 60) -> str:
+    return shorten(" ".join(heading.split()), limit)

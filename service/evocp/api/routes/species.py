@@ -17,6 +17,7 @@ from evocp.game.names.lookup import Suggestion, find_form, search
 from evocp.game.names.reading import MAX_NAME_LENGTH
 from evocp.game.profile import Species, describe_species
 from evocp.game.rules import Rules
+from evocp.game.search_strings import Language
 from evocp.inference.fields import about
 
 
@@ -66,12 +67,15 @@ async def search_species(
 
 @router.get("/v1/species/{name}", response_model=Species, responses=declares(404))
 async def get_species(
-    service: ServiceDep, request: Request, name: Annotated[str, Path(examples=["Eevee"])]
+    service: ServiceDep,
+    request: Request,
+    name: Annotated[str, Path(examples=["Eevee"])],
+    language: Annotated[Language, Query(description="The game's, for the search strings.")] = "en",
 ) -> Response:
     """Stats, evolutions, and the CPs up to which each evolution fits each league."""
     rules = service.registry.rules
     try:
-        return json_response(describe_species(rules, find_form(rules.names, name)))
+        return json_response(describe_species(rules, find_form(rules.names, name), language))
     except EvocpError as error:
         status = 404 if error.code == ErrorCode.UNKNOWN_SPECIES else None
         return problem_response(request.scope, error, status)

@@ -14,6 +14,7 @@ from evocp.api.transport.routing import StrictRoute
 from evocp.api.transport.summary_headers import SUMMARY_HEADERS, to_headers
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
+from evocp.game.search_strings import Language
 from evocp.inference.fields import Name, Number
 from evocp.inference.model import Options
 from evocp.sheets.results.csv_result import write_csv
@@ -23,7 +24,7 @@ from evocp.sheets.sheet import read_sheet
 
 _CSV_BODY = {
     "required": True,
-    "description": "A `text/csv` file: a Poke Genie or Calcy IV export, or any `species` and `cp`.",
+    "description": "A CSV, .xlsx or .ods file: an app's export, or any `species` and `cp`.",
     # Any media type is taken. This is the one for which client generators write a file upload.
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
 }
@@ -58,6 +59,9 @@ async def predict_csv(
     evolves_to: Annotated[Name | None, Query(description="For each row without one.")] = None,
     purify: Annotated[bool, Query(description="Purify each shadow first.")] = False,
     power_up_to: Annotated[Number | None, Query(description="For each row without one.")] = None,
+    language: Annotated[
+        Language | None, Query(description="The game's, for JSON's `search`.")
+    ] = None,
 ) -> Response:
     """Predict a whole box. The Content-Type's `charset` names an unusual encoding.
 
@@ -65,23 +69,38 @@ async def predict_csv(
     """
     chosen, header = service.model_for(request, model), Message()
     header["content-type"] = request.headers.get("content-type", "")
-    if header.get_content_maintype() == "multipart":
-        detail = "Send the file itself as the body, not a form: curl --data-binary @box.csv"
-        raise EvocpError(ErrorCode.INVALID_FILE, detail)
-    content = await service.uploads.read(request)
     as_json = _wants_json(request.headers.get("accept", ""))
+    if language and not as_json:
+        detail = "language has no effect on CSV. Only the JSON result has search strings."
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "language")
+    if header.get_content_maintype() == "multipart":
+        raise _sent_wrongly("Send the file itself as the body, not a form")
+    content = await service.uploads.read(request)
+    if _lost_its_line_ends(content):
+        raise _sent_wrongly("The file has no line ends, which curl -d strips. Send it as it is")
     given = {"evolves_to": evolves_to, "purify": purify or None, "power_up_to": power_up_to}
     every_row = {name: value for name, value in given.items() if value is not None}
     headers = {"Vary": "Accept"}
 
     def write() -> Iterator[bytes]:
-        sheet = read_sheet(content, header.get_content_charset())
+        sheet = read_sheet(content, header.get_content_charset(), service.settings.max_upload_bytes)
         result = SheetResult(chosen, sheet, Options(STAGES[stages], leagues), every_row)
-        yield from write_json(result) if as_json else write_csv(result)
+        yield from write_json(result, language or "en") if as_json else write_csv(result)
         service.metrics.count_rows(chosen.id, result.summary.rows, result.summary.errors)
         headers.update(to_headers(result.summary))
 
     return await service.run_file(request, write(), JSON if as_json else "text/csv", headers)
+
+
+def _lost_its_line_ends(content: bytes) -> bool:
+    """Whether it is a single line that has numbers, which a header alone would not."""
+    if b"\n" in content or b"\r" in content:
+        return False
+    return any(digit in content for digit in b"0123456789")
+
+
+def _sent_wrongly(fault: str) -> EvocpError:
+    return EvocpError(ErrorCode.INVALID_FILE, f"{fault}: curl --data-binary @box.csv")
 
 
 def _wants_json(accept: str) -> bool:

@@ -10,21 +10,19 @@ from pydantic import ValidationError
 from evocp.errors import ErrorCode, EvocpError, from_validation
 from evocp.game.forms import COSTUME, Branch, Form, Way
 from evocp.game.masterfile import requirements
-from evocp.game.masterfile.entries import Masterfile
+from evocp.game.masterfile.entries import MEGA_NAMES, Masterfile, read_masterfile
 from evocp.game.masterfile.variants import PLAIN_LABELS, Variant, VariantId, read_variants
-from evocp.game.names.words import REGIONS, form_words, words
+from evocp.game.names.words import REGIONS, region_of
 from evocp.game.tables import Tables
-
-_MEGAS = {1: "Mega {}", 2: "Mega {} X", 3: "Mega {} Y", 4: "Primal {}", 5: "Mega {} Z"}
 
 _Variants = dict[VariantId, Variant]
 _Names = dict[int, list[str]]
 
 
-def import_masterfile(content: bytes, current: Tables) -> Tables:
-    """New tables. Names carry over from `current`."""
+def import_masterfile(content: bytes, current: Tables) -> tuple[Tables, list[str]]:
+    """New tables, and a line for each entry that was left out. Names carry over from `current`."""
     try:
-        master = Masterfile.model_validate_json(content)
+        master, left_out = read_masterfile(content)
         names = {
             dex: current.names.get(dex) or [entry.pokemon_name, *[""] * len(current.languages[1:])]
             for dex, entry in sorted(master.pokemon.items())
@@ -39,7 +37,9 @@ def import_masterfile(content: bytes, current: Tables) -> Tables:
     if not branches:
         raise EvocpError(ErrorCode.INVALID_FILE, "The masterfile lists no evolutions.")
     source = f"masterfile with SHA-256 {hashlib.sha256(content).hexdigest()}"
-    return Tables(source, forms, branches, current.languages, names, current.kept_versions)
+    return Tables(
+        source, forms, branches, current.languages, names, current.kept_versions
+    ), left_out
 
 
 def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branch]]:
@@ -56,7 +56,7 @@ def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branc
             leaders.append(group[0])
         for source, _, group in own:
             for mega in variants[group[0]].megas:
-                pattern = _MEGAS[mega.temp_evo_id]
+                pattern = MEGA_NAMES[mega.temp_evo_id]
                 name, label = pattern.format(names[dex][0]), pattern.replace(" {}", "")
                 form = Form(name, dex, mega.attack, mega.defense, mega.stamina, (label,))
                 forms += [] if form in forms else [form]
@@ -122,7 +122,7 @@ def _name(
 def _display(species: str, label: str) -> str:
     """'Alolan Vulpix', 'Galarian Darmanitan (Zen)', 'Pumpkaboo (Large)'."""
     first, _, rest = label.partition(" ")
-    prefix = {**REGIONS, "armored": "Armored"}.get("".join(form_words(words(first))))
+    prefix = first if first == "Armored" else REGIONS.get(region_of(first) or "")
     if prefix is None:
         return f"{species} ({label})"
     return f"{prefix} {species}" + (f" ({rest})" if rest and rest not in PLAIN_LABELS else "")

@@ -11,7 +11,7 @@ _EVENT_TARGETS = {
     *(f"Hisuian {name}" for name in ("Braviary", "Avalugg", "Sliggoo")),
     *("Kleavor", "Basculegion (Male)", "Basculegion (Female)"),
 }
-_ITEMS = {
+_ITEMS: dict[int | str, str] = {
     650: "Zygarde Cells",
     1101: "a Sun Stone",
     1102: "a King's Rock",
@@ -53,14 +53,18 @@ def condition_of(entry: EvolutionEntry) -> str:
 
 
 def needs_of(entry: EvolutionEntry) -> tuple[str, ...]:
-    holds = {
-        _ITEMS.get(entry.item_requirement, "an item"): entry.item_requirement,
-        "a buddy task": entry.quest_requirement or entry.must_be_buddy,
-        "daytime": entry.only_daytime,
-        "night-time": entry.only_nighttime,
-        _UNSTATED.get(entry.evo_id, ""): entry.evo_id in _UNSTATED,
-    }
-    return tuple(filter(holds.get, holds))
+    needs = []
+    if entry.item_requirement:
+        needs.append(_ITEMS.get(entry.item_requirement, "an item"))
+    if entry.quest_requirement or entry.must_be_buddy:
+        needs.append("a buddy task")
+    if entry.only_daytime:
+        needs.append("daytime")
+    if entry.only_nighttime:
+        needs.append("night-time")
+    if entry.evo_id in _UNSTATED:
+        needs.append(_UNSTATED[entry.evo_id])
+    return tuple(needs)
 
 
 def needs_of_change(entry: FormChangeEntry, names: dict[int, list[str]]) -> tuple[str, ...]:

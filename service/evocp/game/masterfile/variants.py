@@ -12,7 +12,7 @@ from evocp.game.masterfile.entries import (
     MegaEntry,
 )
 from evocp.game.masterfile.requirements import is_in_game
-from evocp.game.names.words import REGIONS, form_words, words
+from evocp.game.names.words import region_of
 
 PLAIN_LABELS = {"Normal", "Standard", "Unset"}
 _RELABELLED = {
@@ -48,7 +48,7 @@ def read_variants(master: Masterfile) -> Iterator[tuple[VariantId, Variant]]:
         for form_id in dict.fromkeys([species.default_form_id, *species.forms]):
             form = master.forms.get(form_id, FormEntry())
             label = _RELABELLED.get(form.proto, form.form_name)
-            region = next((word for word in form_words(words(label)) if word in REGIONS), None)
+            region = region_of(label)
             stats = (
                 form.attack or species.attack,
                 form.defense or species.defense,

@@ -1,38 +1,62 @@
 """Finding the form that a name means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from evocp.errors import listing
 from evocp.game.forms import GENDER_NAMES, GENDER_SIGNS, GENDERS
-from evocp.game.names.words import REGIONS, STATUSES, as_region, form_words, key, words
+from evocp.game.names.glossary import (
+    COMMON_FORMS,
+    KIND_OF_FORM,
+    LAST_DEX_OF_REGION,
+    NORMAL,
+    STATUSES,
+    TRAITS,
+    Glossary,
+    Phrase,
+)
+from evocp.game.names.words import REGIONS, key, label_words, region_of, words
 from evocp.game.tables import Tables
 
 MAX_NAME_LENGTH = 100
+_MOST_WORDS = 16
+_LONGEST_SPECIES = 20  # In the characters of its key.
+_NOTES = {
+    "gigantamax": "A Gigantamax Pokémon may not evolve.",
+    "dynamax": "Being able to dynamax has no bearing on CP.",
+    "shiny": "Being shiny has no bearing on CP.",
+}
 
 
 class Reading(NamedTuple):
     """All that a name says."""
 
-    forms: tuple[int, ...]
-    """What it can mean: one form if it is clear, and none if any of its words is unknown."""
+    forms: tuple[int, ...] = ()
+    """What it can mean: one form if it is clear, and none if any word is unknown or misplaced."""
     species: tuple[int, ...] = ()
     """Dex numbers: none if it names no species, and two for Nidoran without a gender."""
-    names_form: bool = False
-    """Whether any word picks a form. A species alone means its default one."""
     fields: Mapping[str, int] = {}
     """The request fields that it states: 1 for a status, and a code of GENDERS for `gender`."""
     note: str = ""
+    picked: tuple[int, ...] = ()
+    """The forms that its known words pick. It is empty for a species alone."""
+    unknown: tuple[str, ...] = ()
+    """Words that mean nothing here. They may be a costume's."""
+    misplaced: tuple[str, ...] = ()
+    """Words that are known, and cannot be true of it: "Alolan Pidgey", "male female Combee"."""
+
+    @property
+    def names_form(self) -> bool:
+        return bool(self.picked)
 
 
-class Parts(NamedTuple):
-    """A name, taken apart."""
+class _Label(NamedTuple):
+    form: int
+    words: frozenset[str]
 
-    species: tuple[int, ...]
-    """Dex numbers: none if it is unknown, and two for Nidoran."""
-    form: tuple[str, ...]
-    statuses: frozenset[str]
+    def has(self, terms: frozenset[str]) -> bool:
+        return any(self.words.issuperset(term.split()) for term in terms)
 
 
 class Names:
@@ -44,89 +68,28 @@ class Names:
         self.by_dex: dict[int, list[int]] = {}
         for at, form in enumerate(tables.forms):
             self.by_dex.setdefault(form.dex, []).append(at)
-        self.labels = cache(self._labels)
-        self.vocabulary = cache(self._vocabulary)
-        self._splits = lru_cache(maxsize=4096)(self._split)
         self._readings = lru_cache(maxsize=8192)(self._read)
+        self._labels = cache(self._labels_of)
+        self._glossaries = lru_cache(maxsize=2048)(self._glossary)
 
     def read(self, name: str, gender: float = 0) -> Reading:
         """`gender` is a code of GENDERS, which tells the Nidorans apart. Any other is none."""
         if len(name) > MAX_NAME_LENGTH:
-            return Reading(())
+            return Reading()
         reading = self._readings(name)
         if len(reading.species) > 1 and gender in GENDER_NAMES:
             return self._readings(f"{name} {GENDER_NAMES[int(gender)]}")
         return reading
 
+    def read_as(self, dex: int, beside: str) -> Reading:
+        """The reading of a known species, with these words beside it."""
+        return self._interpret([dex], "", words(beside[:MAX_NAME_LENGTH]))
+
     def listed(self, forms: Sequence[int]) -> str:
         return listing(self.tables.forms[form].name for form in forms)
 
-    def split(self, name: str) -> Parts:
-        return self._splits(name[:MAX_NAME_LENGTH])
-
-    def _vocabulary(self, dex: int) -> set[str]:
-        """The words that the labels of a species' forms are made of."""
-        return {word for form in self.by_dex[dex] for label in self.labels(form) for word in label}
-
-    def _split(self, name: str) -> Parts:
-        """The reading that leaves the fewest words unexplained: "Lucky" spells Chansey too."""
-        given = words(name)[:12]
-        readings = [
-            self._parts(self._species[spelt], given[:start] + given[start + length :])
-            for length in range(len(given), 0, -1)
-            for start in range(len(given) - length + 1)
-            if (spelt := "".join(given[start : start + length])) in self._species
-        ]
-
-        def unexplained(parts: Parts) -> int:
-            return len(parts.form and set(parts.form) - self.vocabulary(parts.species[0]))
-
-        number = given[0] if given and not name.lstrip().startswith("-") else ""
-        if number.isdecimal() and int(number) in self.by_dex:
-            numbered = self._parts([int(number)], given[1:])
-            if not unexplained(numbered):  # "10 Pidgeys" is no Caterpie.
-                readings.append(numbered)
-        return min(readings, key=unexplained, default=Parts((), (), frozenset()))
-
-    def _parts(self, species: list[int], rest: list[str]) -> Parts:
-        is_form = "rider" in rest  # Calyrex's Shadow Rider is no shadow Pokémon.
-        statuses = {STATUSES[word] for word in rest if word in STATUSES and not is_form}
-        form = tuple(as_region(word, self.vocabulary(species[0])) for word in form_words(rest))
-        return Parts(tuple(species), form, frozenset(statuses))
-
-    def labelled(self, dex: int, wanted: Sequence[str]) -> list[int]:
-        """The species' forms that have `wanted` as a label or, failing that, within one."""
-        forms = self.by_dex[dex]
-        if not wanted:
-            return forms[:1]
-        labels = [(form, label) for form in forms for label in self.labels(form)]
-        exact = [
-            form
-            for form, label in labels
-            if set(label) == set(wanted) or "".join(label) == "".join(wanted)
-        ]
-        partial = [form for form, label in labels if set(wanted) < set(label)]
-        plain = forms[:1] if list(wanted) == ["normal"] else []
-        return list(dict.fromkeys(exact[:1] or partial or plain))
-
-    def _labels(self, form: int) -> list[list[str]]:
-        return [form_words(words(label)) for label in self.tables.forms[form].labels]
-
     def region(self, form: int) -> str | None:
-        return next((word for word in self.labels(form)[0] if word in REGIONS), None)
-
-    def _read(self, name: str) -> Reading:
-        species, wanted, statuses = self.split(name)
-        fields = dict.fromkeys(statuses, 1)
-        forms = [form for dex in species for form in self.labelled(dex, wanted)]
-        if len(genders := GENDERS.keys() & wanted) == 1:
-            fields["gender"] = GENDERS[genders.pop()]
-            if not forms:
-                wanted = tuple(word for word in wanted if word not in GENDERS)
-                forms = [form for dex in species for form in self.labelled(dex, wanted)]
-        note = "A Gigantamax Pokémon may not evolve." if "gigantamax" in words(name) else ""
-        forms = [self.index[name]] if name in self.index else forms
-        return Reading(tuple(forms), species, bool(wanted), fields, note)
+        return region_of(self.tables.forms[form].labels[0])
 
     @cached_property
     def translations(self) -> list[tuple[str, str, int]]:
@@ -140,11 +103,122 @@ class Names:
 
     @cached_property
     def _species(self) -> dict[str, list[int]]:
+        """The dex numbers that the key of a name can mean."""
         species: dict[str, list[int]] = {}
         for folded, spelling, dex in self.translations:
             species.setdefault(folded, [dex])
             if gender := GENDER_SIGNS.get(spelling[-1]):
-                species[key(spelling[:-1]) + gender] = [dex]
+                species[key(spelling[:-1]) + gender[0]] = [dex]  # "NidoranF".
                 sharing = species.setdefault(key(spelling[:-1]), [])
                 sharing += [] if dex in sharing else [dex]
         return species
+
+    def _read(self, name: str) -> Reading:
+        """The reading that leaves the fewest words unexplained: "Lucky" spells Chansey too."""
+        if name in self.index:
+            form = self.tables.forms[at := self.index[name]]
+            is_plain = name == self.tables.names[form.dex][0]
+            return Reading((at,), (form.dex,), picked=() if is_plain else (at,))
+        given = words(name)
+        if species := self._species.get("".join(given)):
+            return Reading(tuple(self.by_dex[dex][0] for dex in species), tuple(species))
+        if not given or len(given) > _MOST_WORDS:
+            return Reading()
+        readings = list(self._around_each_species(" ".join(given)))
+        if given[0].isdecimal() and int(given[0]) in self.by_dex and name.lstrip()[0] != "-":
+            numbered = self._interpret([int(given[0])], "", given[1:])
+            if not numbered.unknown:  # "10 Pidgeys" is no Caterpie.
+                readings.append(numbered)
+        return min(readings, key=lambda one: len(one.unknown + one.misplaced), default=Reading())
+
+    def _around_each_species(self, text: str) -> Iterator[Reading]:
+        """A reading for each species' name within `text`, the earliest and longest first."""
+        places = [at for at, letter in enumerate(text) if letter != " "]
+        letters = text.replace(" ", "")
+        for start in range(len(letters)):
+            for stop in range(min(start + _LONGEST_SPECIES, len(letters)), start, -1):
+                if species := self._species.get(spelt := letters[start:stop]):
+                    before, after = text[: places[start]], text[places[stop - 1] + 1 :]
+                    # Within a word, as in アローラロコン, it counts only if all the rest is known.
+                    glued = before.rpartition(" ")[2], after.partition(" ")[0]
+                    glossary = self._glossaries(species[0], spelt)
+                    if not any(glossary.unglue(fragment)[1] for fragment in glued):
+                        yield self._interpret(species, spelt, f"{before} {after}".split())
+
+    def _glossary(self, dex: int, spelt: str) -> Glossary:
+        names = self.tables.names[dex]
+        spellings = zip(self.tables.languages, names, strict=False)
+        languages = [language for language, name in spellings if key(name or names[0]) == spelt]
+        return Glossary([self.tables.forms[at] for at in self.by_dex[dex]], spelt, languages)
+
+    def _labels_of(self, dex: int) -> list[_Label]:
+        return [
+            _Label(at, frozenset(label_words(label)))
+            for at in self.by_dex[dex]
+            for label in self.tables.forms[at].labels
+        ]
+
+    def _interpret(self, species: list[int], spelt: str, beside: list[str]) -> Reading:
+        phrases = list(self._glossaries(species[0], spelt).phrases(beside))
+        labels = self._labels(species[0])
+        picked, unknown, misplaced = _pick(species[0], phrases, labels)
+        if unknown:  # "Party Hat" shares a word with a known costume, and is another.
+            labels = [label for label in labels if not self.tables.forms[label.form].is_costume]
+            picked, unknown, misplaced = _pick(species[0], phrases, labels)
+
+        terms = {term for phrase in phrases for term in phrase.terms}
+        fields = {status: 1 for status in STATUSES if status in terms}
+        if len(genders := sorted(terms.intersection(GENDERS))) > 1:
+            misplaced += genders
+        elif genders:
+            fields["gender"] = GENDERS[genders[0]]
+            species = self._species.get(spelt + genders[0], species)  # One of the Nidorans.
+
+        forms = picked or [self.by_dex[dex][0] for dex in species]
+        return Reading(
+            () if unknown or misplaced else tuple(forms),
+            tuple(species),
+            fields,
+            " ".join(note for term, note in _NOTES.items() if term in terms),
+            tuple(picked),
+            tuple(unknown),
+            tuple(misplaced),
+        )
+
+
+def _pick(
+    dex: int, phrases: list[Phrase], labels: list[_Label]
+) -> tuple[list[int], list[str], list[str]]:
+    """The forms that phrases narrow a species' labels to; and those unknown and misplaced."""
+    home = next((region for region, last in LAST_DEX_OF_REGION.items() if dex <= last), None)
+    picked, either, unknown, misplaced = [], [], [], []
+    # A region decides the stats, so it stands where another word contradicts it.
+    regions_first = sorted(phrases, key=lambda one: one.terms.isdisjoint(LAST_DEX_OF_REGION))
+    for text, terms in _about_forms(regions_first):
+        fitting = [label for label in labels if label.has(terms)]
+        native = [label for label in labels if label.words.isdisjoint(REGIONS)]
+        if len(terms) > 1 and not terms.isdisjoint(GENDERS):  # The M of "Gengar-M".
+            either = [labels[0].form, *_closest(fitting)]
+        elif fitting:
+            labels, picked = fitting, _closest(fitting)
+        elif home in terms and native:  # "Kanto Vulpix".
+            labels = native
+        elif not terms.isdisjoint(COMMON_FORMS):
+            misplaced.append(text)
+        elif terms.isdisjoint(GENDERS):
+            unknown.append(text)
+    return picked or list(dict.fromkeys(either)), unknown, misplaced
+
+
+def _about_forms(phrases: list[Phrase]) -> list[Phrase]:
+    """Without statuses and the like, and without "size" or "cloak" beside a form's own word."""
+    idle = {NORMAL, *STATUSES, *_NOTES}
+    if any(one.terms.difference([KIND_OF_FORM, *TRAITS]) for one in phrases):
+        idle.add(KIND_OF_FORM)
+    return [one for one in phrases if not (one.terms and one.terms <= idle)]
+
+
+def _closest(labels: list[_Label]) -> list[int]:
+    """The forms of those that add no word to another: Galarian Darmanitan, and not its Zen mode."""
+    closest = (one for one in labels if not any(other.words < one.words for other in labels))
+    return list(dict.fromkeys(label.form for label in closest))

@@ -9,7 +9,7 @@ import orjson
 from typing_extensions import TypedDict
 
 from evocp.game.forms import GENDER_NAMES
-from evocp.game.search_strings import search_string
+from evocp.game.search_strings import Language, pokemon_search
 from evocp.game.stats import IV_NAMES, MAX_IV
 from evocp.inference.batch import Batch
 from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
@@ -39,21 +39,18 @@ class FilePrediction(TypedDict):
     summary: Summary
 
 
-def write_json(result: SheetResult) -> Iterator[bytes]:
+def write_json(result: SheetResult, language: Language = "en") -> Iterator[bytes]:
     """A `FilePrediction`, in pieces, with a line for each row."""
     yield b'{"model":%s,"results":[' % orjson.dumps(str(result.model.id))
     for part in result:
-        lines = b",\n".join(map(orjson.dumps, _row_results(part)))
+        lines = b",\n".join(map(orjson.dumps, _row_results(part, language)))
         yield (b"\n" if part.first_row == 1 else b",\n") + lines
     yield b'\n],"summary":%s}\n' % orjson.dumps(result.summary)
 
 
-def _row_results(part: PredictedBlock) -> Iterator[dict[str, Any]]:
-    block, checked, rules = (
-        part.block,
-        part.predictions.checked,
-        part.predictions.model.domain.rules,
-    )
+def _row_results(part: PredictedBlock, language: Language) -> Iterator[dict[str, Any]]:
+    block, checked = part.block, part.predictions.checked
+    rules = part.predictions.model.domain.rules
     nicknames, is_history = block.text("nickname"), block.numbers("history", cells.flag) == 1
     answers = batch_reply(part.predictions)["results"]
     _add_partial_clues(checked.batch, answers)
@@ -61,9 +58,8 @@ def _row_results(part: PredictedBlock) -> Iterator[dict[str, Any]]:
         answer.pop("unused", None)  # The summary says it once.
         result = {"row": part.first_row + at, "pokemon": pokemon, **answer}
         if "error" not in answer:
-            shown = "".join(f"&{key}{pokemon[key]}" for key in ("cp", "hp") if key in pokemon)
-            result["search"] = search_string(rules, int(checked.form[at])) + shown
-        elif species := rules.names.split(pokemon["species"]).species:
+            result["search"] = pokemon_search(rules, int(checked.form[at]), pokemon, language)
+        elif species := rules.names.read(pokemon["species"]).species:
             result["dex"] = species
         if nicknames[at]:
             result["nickname"] = nicknames[at]

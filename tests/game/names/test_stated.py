@@ -5,6 +5,19 @@ import pytest
 from tests.support.interfaces import every_way
 
 
+@pytest.mark.parametrize(
+    "name", ["Crypto-Zubat", "シャドウズバット", "그림자 주뱃", "Nosferapti obscur"]
+)
+def test_a_status_counts_in_any_language(server, name):
+    # Only a shadow pays 960 stardust for a power-up.
+    shadow = server.predict(species="Zubat", cp=131, stardust=960, shadow=True).json()
+    assert every_way(server, name, cp=131, stardust=960)["evolutions"][0] == shadow["evolutions"][0]
+
+
+def test_a_word_without_bearing_is_named(server):
+    assert every_way(server, "Shiny Pidgey", cp=366)["note"] == "Being shiny has no bearing on CP."
+
+
 def test_a_gigantamax_pokemon_may_not_evolve(server):
     reply = every_way(server, "Gigantamax Meowth", cp=400)
     assert reply["evolutions"][0]["species"] == "Persian"

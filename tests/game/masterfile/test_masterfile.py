@@ -13,7 +13,7 @@ def masterfile(data):
 
 
 def test_the_built_in_tables_are_what_the_masterfile_gives(rules, masterfile):
-    assert import_masterfile(masterfile.read_bytes(), rules.tables) == rules.tables
+    assert import_masterfile(masterfile.read_bytes(), rules.tables) == (rules.tables, [])
 
 
 @pytest.mark.parametrize(
@@ -71,6 +71,51 @@ def test_what_is_no_masterfile_writes_nothing(tmp_path, content):
     (tmp_path / "bad.json").write_text(content)
     assert "masterfile" in evocp("rules", "import", "bad.json", cwd=tmp_path, status=1).stderr
     assert not (tmp_path / "rules").exists()
+
+
+def renumber(entries, old, new):
+    entries[new] = entries.pop(old)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said", "changes"),
+    [
+        (
+            lambda master: master["pokemon"].update(undefined={"pokemonName": "Nobody"}),
+            "pokemon.undefined (Nobody): its id is 'undefined'.",
+            [],
+        ),
+        (
+            lambda master: master["pokemon"]["16"]["forms"].append("PIDGEY_HAT"),
+            "(Pidgey): its id is 'PIDGEY_HAT'.",
+            [],
+        ),
+        (
+            lambda master: master["pokemon"]["708"]["evolutions"].insert(0, {"evoId": "NEW"}),
+            "pokemon.708.evolutions.0 (Phantump): evoId is 'NEW'.",
+            [],
+        ),
+        (
+            lambda master: renumber(master["pokemon"], "709", "TREVENANT"),
+            "An evolution of Phantump: its target is unknown.",
+            ["Trevenant: removed", "Phantump to Trevenant: removed"],
+        ),
+        (
+            lambda master: renumber(master["forms"], "72", "undefined"),
+            "Golem's form 72: it has no entry.",
+            ["Alolan Golem: removed", "Alolan Graveler to Alolan Golem: removed"],
+        ),
+    ],
+)
+def test_an_entry_without_a_proper_id_is_left_out_and_listed(
+    masterfile, tmp_path, spoil, said, changes
+):
+    spoil(master := json.loads(masterfile.read_bytes()))
+    (tmp_path / "new.json").write_text(json.dumps(master))
+    done = evocp("rules", "import", "new.json", "--json", cwd=tmp_path)
+    assert any(line.endswith(said) for line in read_json(done)["left_out"])
+    assert said in done.stderr
+    assert read_json(done)["changes"] == changes
 
 
 def test_different_masterfiles_never_share_a_version_and_the_same_one_does(masterfile, tmp_path):

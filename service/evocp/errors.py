@@ -1,5 +1,6 @@
 """The one exception that evocp raises on purpose, and the stable codes that it carries."""
 
+import errno
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import StrEnum
@@ -60,6 +61,13 @@ class EvocpError(Exception):
 
     def __str__(self) -> str:
         return self.detail
+
+
+def is_out_of_descriptors(error: BaseException | None) -> bool:
+    """Whether `error` came of having no file descriptor left, which is no fault of any file's."""
+    if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+        return True
+    return error is not None and is_out_of_descriptors(error.__cause__)
 
 
 def from_validation(error: "ValidationError") -> EvocpError:

@@ -2,6 +2,7 @@
 
 import json
 import select
+import socket
 import time
 from contextlib import suppress
 
@@ -80,6 +81,26 @@ def test_a_slow_upload_and_a_slow_reader_are_served(caller):
     assert lines == 8 * 2000
 
 
+def test_a_phones_upload_is_served(caller):
+    """40 KB within each stall limit, which is 4 KB a second by default."""
+    body = b"species,cp\n" + b"Pidgey,366\n" * 12_000
+    caller.sendall(head(CSV, len(body)))
+    for start in range(0, len(body), 4000):
+        caller.sendall(body[start : start + 4000])
+        time.sleep(STALL_SECONDS / 10)
+    assert caller.reply().headers["x-rows"] == "12000"
+
+
+def test_a_reader_is_served_while_only_the_systems_buffer_drains(caller):
+    """The system takes megabytes at once, and asks for more only when much of that has gone."""
+    caller.post(CSV, EEVEES, Connection="close")
+    received = bytearray()
+    for _ in range(48):
+        received += caller.recv(2**15, socket.MSG_WAITALL)
+        time.sleep(STALL_SECONDS / 16)
+    assert (received + caller.rest()).count(b"Eevee,366") == 8 * 2000
+
+
 def test_an_idle_connection_outlasts_the_stall_limit_and_uvicorns_five_seconds(caller):
     caller.sendall(REQUEST)
     assert caller.reply().is_success
@@ -120,8 +141,10 @@ def test_pipelined_requests_are_each_answered(caller):
 
 
 def test_a_connection_is_good_for_another_request_after_an_early_refusal(caller):
-    caller.post(SINGLE, b" " * 5_000_000)
+    caller.sendall(head(SINGLE, 5_000_000))
     assert caller.reply().status_code == 413
+    caller.sendall(b" " * 5_000_000)
+    assert not select.select([caller], [], [], 2 * STALL_SECONDS)[0]
     caller.sendall(REQUEST)
     assert caller.reply().is_success
 

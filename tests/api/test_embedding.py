@@ -2,26 +2,16 @@
 
 import gzip
 import json
-from typing import Annotated
 
 import pytest
-from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException, Query, Request, Response
+from fastapi import Depends, FastAPI, HTTPException, Response
 
 from evocp.api.app import create_app
-from evocp.api.dependencies import ServiceDep, get_service, require_admin
-from evocp.api.transport.fast_path import FastEndpoint
-from evocp.api.transport.routing import StrictRoute
-from evocp.inference.fields import Pokemon
+from evocp.api.dependencies import get_service, require_admin
 from evocp.settings import Settings
 from tests.support.embedded import ask
-from tests.support.http import PIDGEY
+from tests.support.http import PIDGEY, TENSORS
 
-TENSORS = {
-    "inputs": [
-        {"name": "species", "shape": [1], "datatype": "BYTES", "data": ["Pidgey"]},
-        {"name": "cp", "shape": [1], "datatype": "INT64", "data": [366]},
-    ]
-}
 REQUESTS = [
     ("GET", "/v1/models", None),
     ("POST", "/v1/predict", PIDGEY),
@@ -125,44 +115,22 @@ def test_they_answer_alike_whatever_the_size_and_encoding(app, path, body, encod
     assert fast[0] == {"gzip": 200, "identity": 400, "br": 415}[encoding]
 
 
-def route_of(endpoint, path="/x", **declared):
-    router = APIRouter(route_class=StrictRoute)
-    router.post(path, **declared)(endpoint)
-    return router.routes[0]
-
-
-def test_the_fast_path_holds_parameters_to_their_types_and_constraints():
-    async def endpoint(
-        service: ServiceDep, request: Request, body: Pokemon, most: Annotated[int, Query(le=5)] = 1
-    ) -> Response: ...
-
-    fast = FastEndpoint(route_of(endpoint))
-    queries = (b"", b"most=5", b"most=6", b"most=x", b"least=1", b"most=1&most=2")
-    assert [fast.arguments("/x", query) for query in queries] == [
-        {"most": 1},
-        {"most": 5},
-        *[None] * 4,
-    ]
-
-
-def test_the_fast_path_refuses_what_it_cannot_honour():
-    async def plain(service: ServiceDep, request: Request, body: Pokemon) -> Response: ...
-    async def depending(
-        service: ServiceDep, request: Request, body: Pokemon, user: Annotated[str, Depends(deny)]
-    ) -> Response: ...
-    async def headed(
-        service: ServiceDep, request: Request, body: Pokemon, key: Annotated[str, Header()]
-    ) -> Response: ...
-    async def modelled(service: ServiceDep, request: Request, body: Pokemon) -> Pokemon: ...
-    def blocking(service: ServiceDep, request: Request, body: Pokemon) -> Response: ...
-
-    for route, cause in (
-        (route_of(plain, dependencies=[Depends(deny)]), "dependencies"),
-        (route_of(plain, max_body_size=10), "max_body_size"),
-        (route_of(depending), "`user`"),
-        (route_of(headed), "`key`"),
-        (route_of(modelled), "not a Response"),
-        (route_of(blocking), "not async"),
-    ):
-        with pytest.raises(TypeError, match=cause):
-            FastEndpoint(route)
+@pytest.mark.parametrize(
+    ("query", "status"),
+    [
+        ("model=svr&stages=all", 200),
+        ("model=&leagues=1", 200),
+        ("model=%73vr", 200),
+        ("model=nope", 404),
+        ("stages=most", 422),
+        ("leagues=2", 422),
+        ("colour=red", 422),
+        ("model=svr&model=gam", 422),
+    ],
+)
+def test_they_answer_alike_whatever_the_query(app, query, status):
+    fast = ask(app, "POST", f"/v1/predict?{query}", json=PIDGEY)
+    app.dependency_overrides[require_admin] = deny
+    ordinary = ask(app, "POST", f"/v1/predict?{query}", json=PIDGEY)
+    assert fast.status_code == ordinary.status_code == status
+    assert fast.content == ordinary.content

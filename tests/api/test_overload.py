@@ -1,20 +1,21 @@
 """Many valid requests at once, and clients that leave. Latency is measured in the benchmark."""
 
+import asyncio
 import gzip
 import json
-import threading
+import resource
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
+import httpx
 import pytest
 
 import evocp
 from evocp.api.app import create_app
-from evocp.inference.row_errors import RowErrors
 from evocp.settings import Settings
 from tests.support.callers import Caller, head
 from tests.support.commands import ADMIN, TOKEN, serving, wait_for
-from tests.support.embedded import ask
 from tests.support.http import PIDGEY, assert_problem
 
 MOST_MIB = 700
@@ -200,26 +201,43 @@ def test_a_batch_in_blocks_is_answered_as_a_whole_one_is(server):
     assert reply.json() == evocp.load("formula").predict_batch(pokemon)
 
 
-def test_many_errors_are_worded_off_the_event_loop_and_one_is_not(starters, monkeypatch):
-    word, threads = RowErrors.__getitem__, set()
+def test_a_single_prediction_does_not_wait_for_a_batch_of_errors_to_be_worded(starters):
+    async def replies_in_order():
+        transport = httpx.ASGITransport(create_app(Settings(store=starters, access_log=False)))
+        async with httpx.AsyncClient(transport=transport, base_url="http://app") as client:
+            errors = client.post(f"{BATCH}?model=svr", content=batch(1000, **PIDGEY | {"hp": 60}))
+            errors = asyncio.create_task(errors)
+            for _ in range(50):  # Turns of the event loop: ample for the batch to be under way.
+                await asyncio.sleep(0)
+            single = await client.post("/v1/predict", json=PIDGEY)
+            return single.is_success, errors.done(), (await errors).text.count("HP 60")
 
-    def spy(errors, row):
-        threads.add(threading.current_thread().name.startswith("batch"))
-        return word(errors, row)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, replies_in_order()).result() == (True, False, 1000)
 
-    def is_worded_on_a_thread(path, body):
-        threads.clear()
-        assert "HP 60" in ask(app, "POST", path, content=body).text
-        (answer,) = threads
-        return answer
 
-    monkeypatch.setattr(RowErrors, "__getitem__", spy)
-    app, impossible = create_app(Settings(store=starters, access_log=False)), PIDGEY | {"hp": 60}
-    kinds = {"species": "BYTES", "cp": "INT64", "hp": "INT64"}
-    tensors = [
-        {"name": name, "shape": [1000], "datatype": kinds[name], "data": [value] * 1000}
-        for name, value in impossible.items()
-    ]
-    assert is_worded_on_a_thread(f"{BATCH}?model=svr", batch(100, **impossible))
-    assert not is_worded_on_a_thread(f"{BATCH}?model=svr", batch(1, **impossible))
-    assert not is_worded_on_a_thread(INFER, json.dumps({"inputs": tensors}))
+@contextmanager
+def out_of_descriptors(server):
+    """The server keeps the connections that it has, and can open nothing more."""
+    if not hasattr(resource, "prlimit"):
+        pytest.skip("another process's limits can be set only on Linux")
+    limits = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+    try:
+        yield
+    finally:
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, limits)
+
+
+def test_out_of_file_descriptors_a_loaded_model_answers_and_the_rest_is_a_503(server):
+    loaded = ["formula", "svr", "tree:1"]
+    answers = [server.predict(model, **PIDGEY).json() for model in loaded]
+    with out_of_descriptors(server):
+        time.sleep(0.6)  # After which the server looks at the store again.
+        assert [server.predict(model, **PIDGEY).json() for model in loaded] == answers
+        assert server.client.get("/health/ready").is_success
+        assert_overloaded(server.predict("gam", **PIDGEY))
+        for path in ("/", "/v1/models", "/v1/models/svr/versions/1", "/v1/jobs"):
+            assert_overloaded(server.client.get(path, headers=ADMIN))
+        assert_overloaded(server.client.post("/v1/jobs", json={"algorithm": "gam"}, headers=ADMIN))
+    assert server.predict("gam", **PIDGEY).is_success

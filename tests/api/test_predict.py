@@ -135,3 +135,24 @@ def test_a_wrong_method_is_told_every_right_one(server, path, allowed):
     response = server.client.patch(path)
     assert_problem(response, 405, "method_not_allowed")
     assert response.headers["allow"] == allowed
+
+
+@pytest.mark.parametrize(
+    ("accept", "media_type"),
+    [
+        ("", "text/csv"),
+        ("application/json", "application/json"),
+        ("application/json, text/plain, */*", "text/csv"),
+        ("application/json, text/csv;q=0.5", "text/csv"),
+        ("application/json, text/csv;q=0", "application/json"),
+        ("Application/JSON;q=0.2, text/*; Q=0.000", "application/json"),
+        ("*/*, text/csv;charset=utf-8;q=0", "application/json"),
+        ("application/*, */*;q=0", "application/json"),
+        ("application/json, */*;q=0, text/csv", "text/csv"),
+        ("application/json;q=0", "text/csv"),
+    ],
+)
+def test_a_files_result_is_json_where_accept_allows_that_and_no_csv(server, accept, media_type):
+    box = "species,cp\nPidgey,366"
+    response = server.client.post("/v1/predict/csv", content=box, headers={"Accept": accept})
+    assert response.headers["content-type"].startswith(media_type)

@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from tests.support.http import PIDGEY
+from tests.support.http import PIDGEY, TENSORS
 
 INFER = "/v2/models/formula/infer"
 NAME, CP = b"\6\0\0\0Pidgey", struct.pack("<q", 366)
@@ -103,3 +103,40 @@ def test_binary_tensors_that_do_not_add_up_are_explained(server, data, changes, 
     response = post_binary(server, data, **changes)
     assert response.status_code == 422
     assert words in response.json()["error"]
+
+
+@pytest.mark.parametrize("datatype", ["BANANA", "int64", ""])
+def test_a_datatype_must_be_one_of_the_protocols(server, datatype):
+    species, cp = TENSORS["inputs"]
+    response = server.client.post(INFER, json={"inputs": [species, cp | {"datatype": datatype}]})
+    assert response.status_code == 422
+    assert f"Unknown datatype '{datatype}'" in response.json()["error"]
+
+
+@pytest.mark.parametrize("id", ["", "0", None])
+def test_the_id_comes_back_as_it_was_given(server, id):
+    assert server.client.post(INFER, json=TENSORS | {"id": id}).json().get("id") == id
+
+
+def test_an_outputs_own_choice_of_binary_outranks_the_requests(server):
+    wanted = [{"name": "evolution"}, {"name": "row", "parameters": {"binary_data": False}}]
+    request = TENSORS | {"parameters": {"binary_data_output": True}, "outputs": wanted}
+    response = server.client.post(INFER, json=request)
+    length = int(response.headers["inference-header-content-length"])
+    assert json.loads(response.content[:length])["outputs"] == [
+        {"name": "evolution", "shape": [1], "datatype": "BYTES"} | sized(13),
+        {"name": "row", "shape": [1], "datatype": "INT64", "data": [0]},
+    ]
+    assert response.content[length:] == b"\x09\0\0\0Pidgeotto"
+    assert response.headers["content-type"] == "application/octet-stream"
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        ({"parameters": {"binary_data_output": "no"}}, "true or false"),
+        ({"outputs": [{"name": "cp", "parameters": {"classification": 2}}]}, "'classification'"),
+    ],
+)
+def test_a_parameter_that_cannot_be_honoured_is_refused(server, asked, words):
+    assert words in server.client.post(INFER, json=TENSORS | asked).json()["error"]

@@ -43,7 +43,12 @@ def rows(columns):
 
 def evolutions(result):
     names = [output["name"] for output in result.get_response()["outputs"]]
-    return rows({name: result.as_numpy(name).tolist() for name in names})
+    columns = {name: result.as_numpy(name).tolist() for name in names}
+    return rows({name: list(map(as_text, values)) for name, values in columns.items()})
+
+
+def as_text(value):
+    return value.decode() if isinstance(value, bytes) else value
 
 
 def from_v1(server, pokemon, **query):
@@ -75,8 +80,8 @@ def test_the_server_is_live_and_ready(triton):
     assert triton.is_server_ready()
 
 
-def test_the_server_claims_no_extension(triton):
-    expected = {"name": "evocp", "version": version("evocp"), "extensions": []}
+def test_the_server_claims_binary_tensors(triton):
+    expected = {"name": "evocp", "version": version("evocp"), "extensions": ["binary_tensor_data"]}
     assert triton.get_server_metadata() == expected
 
 
@@ -183,6 +188,18 @@ def test_only_the_requested_outputs_come_with_the_requests_id(triton, server, bi
     assert result.get_response()["id"] == "box-7"
 
 
+@pytest.mark.parametrize(
+    ("outputs", "text"),
+    [
+        (None, b"Floette"),
+        ([InferRequestedOutput("evolution")], b"Floette"),
+        ([InferRequestedOutput("evolution", binary_data=False)], "Floette"),
+    ],
+)
+def test_text_comes_as_bytes_unless_json_is_asked_for(triton, outputs, text):
+    assert triton.infer("formula", tensors(BOX), outputs=outputs).as_numpy("evolution")[-1] == text
+
+
 def test_a_version_can_be_fixed_and_the_live_one_is_the_default(store, tmp_path):
     evocp("train", "tree", "--set", "max_depth=1", store=store)
     with serving(tmp_path, store=store) as server, connect(server) as triton:
@@ -234,10 +251,10 @@ def test_an_unknown_model_or_version_is_not_found(triton):
 def test_binary_and_json_tensors_are_answered_alike_and_can_be_mixed(triton, size):
     species = {"species": np.array(["Flabébé"] * size, dtype=object)}
     numbers = {"cp": np.full(size, 500), "lucky": np.full(size, False)}
-    plain = triton.infer("svr", tensors(species | numbers, binary=False)).get_response()
-    assert plain["outputs"][0]["shape"] == [size]
+    plain = triton.infer("svr", tensors(species | numbers, binary=False))
+    assert len(evolutions(plain)) == size
     for inputs in (tensors(species | numbers), tensors(species, binary=False) + tensors(numbers)):
-        assert triton.infer("svr", inputs).get_response() == plain
+        assert evolutions(triton.infer("svr", inputs)) == evolutions(plain)
 
 
 def test_binary_tensors_have_the_same_limit(triton):

@@ -2,6 +2,12 @@
 
 MODELS = ["formula", "linear", "tree", "svr", "gam"]
 PIDGEY = {"species": "Pidgey", "cp": 366, "hp": 81}
+TENSORS = {
+    "inputs": [
+        {"name": "species", "shape": [1], "datatype": "BYTES", "data": ["Pidgey"]},
+        {"name": "cp", "shape": [1], "datatype": "INT64", "data": [366]},
+    ]
+}
 
 
 def assert_problem(response, status, code, *words):

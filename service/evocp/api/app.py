@@ -9,6 +9,7 @@ from fastapi import FastAPI, params
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
+from opentelemetry import trace
 from pydantic import TypeAdapter
 
 from evocp.api.open_inference import v2_routes
@@ -24,10 +25,9 @@ from evocp.api.routes import (
     uploads,
 )
 from evocp.api.service import Service
-from evocp.api.telemetry.log_writer import log_writer
+from evocp.api.telemetry.logs import log_writer
 from evocp.api.telemetry.middleware import TelemetryMiddleware
-from evocp.api.telemetry.tracing import flush_spans, is_traced
-from evocp.api.transport.fast_path import FastEndpoint, FastPathMiddleware
+from evocp.api.transport.fast_path import FastPathMiddleware
 from evocp.api.transport.summary_headers import SUMMARY_HEADERS
 from evocp.settings import Settings, read_settings
 from evocp.sheets.results.json_result import FilePrediction
@@ -45,7 +45,7 @@ _ROUTERS = [
     operations.router,
     calculator.router,
 ]
-_FAST_ROUTERS = [predictions.router, v2_routes.inference_router]
+_FAST_ROUTES: list[Any] = [*predictions.router.routes, *v2_routes.inference_router.routes]
 
 _DESCRIPTION = """\
 Predicts a Pokémon GO creature's Combat Power (CP) after evolution.
@@ -62,13 +62,15 @@ def create_app(
     `dependencies` run before every route, as FastAPI's own argument of that name has them do.
     """
     service = Service(settings or read_settings())
+    # Left to itself, FastAPI would ask this on every request, which is slow.
+    is_traced = not isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider)
     app = FastAPIOffline(  # A FastAPI whose /docs needs no other host.
         title="evocp",
         version=version("evocp"),
         description=_DESCRIPTION,
         license_info={"name": "MIT", "identifier": "MIT"},
         dependencies=dependencies,
-        middleware=_middleware(service),
+        middleware=_middleware(service, is_traced),
         exception_handlers=HANDLERS,
         lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
@@ -76,7 +78,7 @@ def create_app(
         static_url="/docs/static",
         redirect_slashes=False,
         separate_input_output_schemas=False,
-        telemetry={"tracing": is_traced(), "metrics": False, "logs": False},
+        telemetry={"tracing": is_traced, "metrics": False, "logs": False},
     )
     app.state.service = service
     for router in _ROUTERS:
@@ -87,22 +89,22 @@ def create_app(
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    log_writer().on_drop = app.state.service.metrics.count_dropped_lines
     yield
     app.state.service.close()
-    flush_spans()
+    # A worker process ends by a signal, and so without the flushes that an exit would bring.
+    if flush_spans := getattr(trace.get_tracer_provider(), "force_flush", None):
+        flush_spans()
     log_writer().flush()
 
 
-def _middleware(service: Service) -> list[Middleware]:
+def _middleware(service: Service, is_traced: bool) -> list[Middleware]:
     """The outermost first. Any that is added later goes outside them all."""
-    settings = service.settings
-    access_log = settings.access_log and settings.log_level in ("debug", "info")
-    stack = [Middleware(TelemetryMiddleware, service.metrics, access_log)]
-    if origins := settings.cors_origins.replace(",", " ").split():
+    stack = [Middleware(TelemetryMiddleware, service.requests)]
+    if origins := service.settings.cors_origins.replace(",", " ").split():
         exposed = ["X-Request-ID", "Location", "Retry-After", *SUMMARY_HEADERS]
         stack.append(Middleware(CORSMiddleware, origins, ["*"], ["*"], expose_headers=exposed))
-    endpoints = [FastEndpoint(route) for router in _FAST_ROUTERS for route in router.routes]
-    return [*stack, Middleware(FastPathMiddleware, endpoints)]
+    return [*stack, Middleware(FastPathMiddleware, service, _FAST_ROUTES, is_traced)]
 
 
 def _declare_models(app: FastAPI) -> None:

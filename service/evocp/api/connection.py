@@ -6,13 +6,18 @@ to upgrade to HTTP/2, as Java's client does.
 """
 
 import asyncio
+import sys
 from functools import cache
 
 from uvicorn.protocols.http.zttp_impl import ZttpProtocol
 
 from evocp.settings import read_settings
 
-_LEAST_BYTES = 2**16  # Less than this is no progress, or a trickle could hold memory for days.
+if sys.platform == "linux":
+    from fcntl import ioctl
+    from termios import TIOCOUTQ
+
+_LEAST_BYTES = 2**12  # Less than this is no progress, or a byte now and then could hold memory.
 _CHECKS = 10
 
 
@@ -34,14 +39,21 @@ class Connection(ZttpProtocol):
 
     def data_received(self, data: bytes) -> None:
         self._received += len(data)
+        cycle = self.cycle
+        was_refused_early = cycle and cycle.response_complete and cycle.more_body
         super().data_received(data)
+        # The end of a refused body leaves the connection idle, which uvicorn does not notice.
+        if was_refused_early and self.cycle is cycle and not cycle.more_body:
+            self.timeout_keep_alive_task = self.loop.call_later(
+                self.timeout_keep_alive, self.timeout_keep_alive_handler
+            )
 
     def resume_writing(self) -> None:
         self._drains += 1
         super().resume_writing()
 
     def _check(self) -> None:
-        unsent = self.transport.get_write_buffer_size()
+        unsent = self._unsent()
         progress = (self.cycle, self._received // _LEAST_BYTES, self._drains, unsent)
         is_stalled = progress == self._progress and (unsent or self._awaits_request())
         self._progress = progress
@@ -49,6 +61,17 @@ class Connection(ZttpProtocol):
         self._timer = self.loop.call_later(_stall_seconds() / _CHECKS, self._check)
         if self._stalled_checks > _CHECKS:
             self.transport.abort()
+
+    def _unsent(self) -> int:
+        """The bytes that wait for the client, or 0 once the system has taken them all.
+
+        Linux takes megabytes, and no more until a third have gone, so its own count is added.
+        """
+        unsent = self.transport.get_write_buffer_size()
+        if unsent and sys.platform == "linux":
+            count = ioctl(self.transport.get_extra_info("socket"), TIOCOUTQ, bytes(4))
+            unsent += int.from_bytes(count, sys.byteorder)
+        return unsent
 
     def _awaits_request(self) -> bool:
         """Whether the client owes the rest of a request, or its first."""

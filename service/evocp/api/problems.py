@@ -15,13 +15,16 @@ from starlette.types import Scope
 from typing_extensions import TypedDict
 
 from evocp.api.transport.bodies import JSON
-from evocp.api.transport.compression import ENCODINGS
-from evocp.errors import ErrorCode, EvocpError, from_findings
+from evocp.api.transport.intake import ENCODINGS
+from evocp.errors import ErrorCode, EvocpError, from_findings, is_out_of_descriptors
 
 PROBLEM_JSON = "application/problem+json"
 ERROR_KEY = "evocp.error"
 """Where in the ASGI scope a failed request's code is left for metrics and logs."""
-FAULT = EvocpError(ErrorCode.INTERNAL_ERROR, "A fault in evocp. Its log has the details.")
+_FAULT = EvocpError(ErrorCode.INTERNAL_ERROR, "A fault in evocp. Its log has the details.")
+_NO_DESCRIPTORS = EvocpError(
+    ErrorCode.OVERLOADED, "The server has too many open files. Try again in a few seconds."
+)
 
 _STATUSES = {
     ErrorCode.INVALID_JSON: 400,
@@ -93,7 +96,11 @@ BODY_STATUSES = (400, 413, 415, 422, 503)
 ADMIN_ERRORS = declares(401, 403, 404, 409, 422, 507)
 
 
-def problem_response(scope: Scope, error: EvocpError, status: int | None = None) -> Response:
+def problem_response(scope: Scope, error: Exception, status: int | None = None) -> Response:
+    if is_out_of_descriptors(error):
+        error = _NO_DESCRIPTORS
+    elif not isinstance(error, EvocpError):
+        error = _FAULT
     scope[ERROR_KEY] = error.code
     status, headers = status or _STATUSES.get(error.code, 422), _HEADERS.get(error.code)
     if scope["path"].removeprefix(scope.get("root_path", "")).split("/")[1:2] == ["v2"]:

@@ -5,7 +5,7 @@ import threading
 from time import monotonic
 from typing import NamedTuple
 
-from evocp.errors import ErrorCode, EvocpError
+from evocp.errors import ErrorCode, EvocpError, is_out_of_descriptors
 from evocp.game.rules import Rules, load_rules
 from evocp.inference.formula import Formula
 from evocp.inference.learned import Learned
@@ -45,7 +45,12 @@ class Registry:
         if current and monotonic() < current[1]:
             return current[0]
         with self._lock:
-            model = self._resolve(*parse_reference(reference), current[0] if current else None)
+            try:
+                model = self._resolve(*parse_reference(reference), current[0] if current else None)
+            except (OSError, EvocpError) as error:
+                if not (current and is_out_of_descriptors(error)):
+                    raise
+                model = current[0]
             if len(self._current) >= _MOST_REFERENCES:
                 self._current.clear()
             self._current[reference] = (model, monotonic() + _FRESH_SECONDS)

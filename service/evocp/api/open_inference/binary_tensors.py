@@ -1,27 +1,26 @@
-"""Requests in the protocol's binary tensor extension: JSON, and then each tensor's bytes."""
+"""The protocol's binary tensor extension: JSON, and then each tensor's bytes."""
 
 import struct
 from typing import Annotated, Any, NotRequired
 
 import numpy as np
+import orjson
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from evocp.api.open_inference.tensors import INPUTS, invalid_tensors
-from evocp.api.transport.bodies import MAX_BATCH, parse_json
-from evocp.errors import from_validation, listing, shorten
+from evocp.api.open_inference.tensors import (
+    INPUTS,
+    NUMPY_TYPES,
+    InferenceRequest,
+    InferenceResponse,
+    check_datatype,
+    invalid_tensors,
+)
+from evocp.api.transport.bodies import JSON, MAX_BATCH, parse_json
+from evocp.errors import from_validation, shorten
 
 JSON_LENGTH_HEADER = "Inference-Header-Content-Length"
 
-_NUMPY_TYPES = {"BOOL": "u1"} | {
-    f"{name}{8 * size}": f"<{code}{size}"
-    for name, code, sizes in (
-        ("INT", "i", (1, 2, 4, 8)),
-        ("UINT", "u", (1, 2, 4, 8)),
-        ("FP", "f", (2, 4, 8)),
-    )
-    for size in sizes
-}
 _TEXT_LENGTH = struct.Struct("<I")
 _ENOUGH = MAX_BATCH + 1  # Values to read: one more than validation will take.
 # These types check only what is needed to find the bytes. `InferenceRequest` checks the rest.
@@ -74,13 +73,41 @@ def parse_binary(body: bytes, json_length: str) -> object:
     return request
 
 
+def write_reply(
+    response: InferenceResponse, request: InferenceRequest
+) -> tuple[bytes, dict[str, str]]:
+    """The reply's body and headers, with each output in the form that `request` asks for."""
+    by_default = (request.get("parameters") or {}).get("binary_data_output", False)
+    parameters = {one["name"]: one.get("parameters") or {} for one in request.get("outputs") or ()}
+    outputs, tails = list[object](), []
+    for tensor in response["outputs"]:
+        is_binary = parameters.get(tensor["name"], {}).get("binary_data", by_default)
+        if not isinstance(is_binary, bool):
+            raise invalid_tensors("binary_data and binary_data_output are true or false.")
+        if is_binary:
+            tails.append(_bytes(tensor["datatype"], tensor["data"]))
+            described = {key: value for key, value in tensor.items() if key != "data"}
+            outputs.append(described | {"parameters": {"binary_data_size": len(tails[-1])}})
+        else:
+            outputs.append(tensor)
+    head = orjson.dumps({**response, "outputs": outputs}, option=orjson.OPT_SERIALIZE_NUMPY)
+    if not tails:
+        return head, {"Content-Type": JSON}
+    headers = {"Content-Type": "application/octet-stream", JSON_LENGTH_HEADER: str(len(head))}
+    return b"".join([head, *tails]), headers
+
+
+def _bytes(datatype: str, values: list[Any]) -> bytes:
+    if datatype == "BYTES":
+        return b"".join(_TEXT_LENGTH.pack(len(text)) + text for text in map(str.encode, values))
+    return np.asarray(values, NUMPY_TYPES[datatype]).tobytes()
+
+
 def _values(datatype: str, data: bytes) -> list[Any]:
+    check_datatype(datatype)
     if datatype == "BYTES":
         return _texts(data)
-    if datatype not in _NUMPY_TYPES:
-        known = listing(["BYTES", *_NUMPY_TYPES])
-        raise invalid_tensors(f"Unknown datatype '{shorten(datatype)}'. Choose from {known}.")
-    numbers: list[Any] = np.frombuffer(data, _NUMPY_TYPES[datatype])[:_ENOUGH].tolist()
+    numbers: list[Any] = np.frombuffer(data, NUMPY_TYPES[datatype])[:_ENOUGH].tolist()
     return numbers
 
 

@@ -36,8 +36,18 @@ _OUTPUT_TYPES = {"row": "INT64", "note": "BYTES"} | {
     for name, output in OUTPUTS.items()
 }
 
+NUMPY_TYPES = {"BOOL": "u1"} | {
+    f"{name}{8 * size}": f"<{code}{size}"
+    for name, code, sizes in (
+        ("INT", "i", (1, 2, 4, 8)),
+        ("UINT", "u", (1, 2, 4, 8)),
+        ("FP", "f", (2, 4, 8)),
+    )
+    for size in sizes
+}
+
 # Parameters that the protocol's clients add, and that ask nothing of a model.
-_OF_CLIENTS = {"binary_data_output", "content_type", "headers", "priority", "timeout"}
+_OF_CLIENTS = {"content_type", "headers", "priority", "timeout"}
 
 _SCALAR = {"anyOf": [{"type": kind} for kind in ("number", "string", "boolean", "null")]}
 _Data = Annotated[
@@ -64,6 +74,7 @@ class RequestedOutput(TypedDict):
     """An output to return. Without any, all are."""
 
     name: _Text
+    parameters: NotRequired[_Parameters]
 
 
 _EXAMPLE: Any = {
@@ -108,10 +119,9 @@ def output_types(*, exact: bool) -> dict[str, str]:
 
 def request_options(request: InferenceRequest) -> Options:
     given = request.get("parameters") or {}
-    for name in given.keys() - _OF_CLIENTS - {"stages", "leagues"}:
-        raise invalid_tensors(
-            f"Unknown parameter '{shorten(name)}'. Choose from stages or leagues."
-        )
+    _check_parameters(given, "stages", "leagues", "binary_data_output")
+    for output in request.get("outputs") or ():
+        _check_parameters(output.get("parameters") or {}, "binary_data")
     return read_options(given.get("stages", "next"), given.get("leagues", False))
 
 
@@ -163,17 +173,29 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
     response = InferenceResponse(
         model_name=name, model_version=str(version), outputs=[outputs[name] for name in wanted]
     )
-    if id := request.get("id"):
+    if (id := request.get("id")) is not None:
         response["id"] = id
     if unused := {name for own in unused_fields(predictions).values() for name in own}:
         response["parameters"] = {"unused": ",".join(sorted(unused))}
     return response
 
 
+def check_datatype(datatype: str) -> None:
+    if datatype != "BYTES" and datatype not in NUMPY_TYPES:
+        known = listing(["BYTES", *NUMPY_TYPES])
+        raise invalid_tensors(f"Unknown datatype '{shorten(datatype)}'. Choose from {known}.")
+
+
+def _check_parameters(given: dict[str, Any], *known: str) -> None:
+    for name in given.keys() - _OF_CLIENTS - set(known):
+        raise invalid_tensors(f"Unknown parameter '{shorten(name)}'. Choose from {listing(known)}.")
+
+
 def _flat(tensor: Tensor) -> list[Any]:
     name, shape, data = tensor["name"], tensor["shape"], tensor["data"]
     if name not in INPUTS:
         raise invalid_tensors(f"Unknown input '{shorten(name)}'. Choose from {listing(INPUTS)}.")
+    check_datatype(tensor["datatype"])
     if (tensor["datatype"] == "BYTES") != (INPUTS[name] == "BYTES"):
         raise invalid_tensors(
             f"{name} should be {INPUTS[name]}, not {shorten(tensor['datatype'])}."

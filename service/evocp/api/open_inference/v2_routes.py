@@ -8,7 +8,7 @@ from fastapi import APIRouter, Path, Request, Response
 from typing_extensions import TypedDict
 
 from evocp.api.dependencies import ServiceDep
-from evocp.api.open_inference.binary_tensors import JSON_LENGTH_HEADER, parse_binary
+from evocp.api.open_inference.binary_tensors import JSON_LENGTH_HEADER, parse_binary, write_reply
 from evocp.api.open_inference.tensors import (
     INPUTS,
     InferenceRequest,
@@ -19,7 +19,7 @@ from evocp.api.open_inference.tensors import (
     write_tensors,
 )
 from evocp.api.problems import BODY_STATUSES, declares
-from evocp.api.transport.bodies import parse_json, write_body
+from evocp.api.transport.bodies import parse_json
 from evocp.api.transport.routing import StrictRoute
 from evocp.inference.model_id import FORMULA
 from evocp.store.catalog import describe_model
@@ -83,7 +83,7 @@ _OF_MODEL = declares(404, 422, 503, v2=True)
 @router.get("")
 async def v2_server() -> ServerMetadata:
     """The server's name and version."""
-    return {"name": "evocp", "version": installed("evocp"), "extensions": []}
+    return {"name": "evocp", "version": installed("evocp"), "extensions": ["binary_tensor_data"]}
 
 
 @router.get("/health/live")
@@ -134,14 +134,18 @@ async def v2_version_ready(service: ServiceDep, name: Name, version: Version) ->
 async def v2_infer(
     service: ServiceDep, request: Request, name: Name, body: InferenceRequest
 ) -> Response:
-    """Predict. It takes the parameters `stages` and `leagues`."""
+    """Predict. It takes the parameters `stages`, `leagues` and `binary_data_output`."""
     model, batch = service.model_for(request, name), read_tensors(body["inputs"])
-    options = request_options(body)
+    options, headers = request_options(body), dict[str, str]()
 
     def write() -> Iterator[bytes]:
-        yield write_body(write_tensors(service.predict(model, batch, options), body))
+        response = write_tensors(service.predict(model, batch, options), body)
+        content, described = write_reply(response, body)
+        headers.update(described)
+        yield content
 
-    return await service.run_batch(request, write(), is_quick=len(batch) <= model.quick_rows)
+    is_quick = len(batch) <= model.quick_rows
+    return await service.batches.reply(request, write(), headers, is_quick=is_quick)
 
 
 @inference_router.post(

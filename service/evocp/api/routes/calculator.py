@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse
 
 from evocp.errors import ErrorCode, EvocpError
 
@@ -30,12 +29,13 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/page/{name:path}")
-async def asset(name: str) -> Response:
-    if name not in _FILES:
+async def asset(name: str, response: Response) -> Response:
+    if (file := _FILES.get(name)) is None:
         raise EvocpError(ErrorCode.NOT_FOUND, "The page has no such file.")
-    return FileResponse(_FILES[name], headers=_HEADERS, media_type=_TYPES[_FILES[name].suffix])
+    response.headers.update(_HEADERS)
+    return Response(file.read_bytes(), headers=response.headers, media_type=_TYPES[file.suffix])
 
 
 @router.get("/")
-async def page() -> Response:
-    return await asset("index.html")
+async def page(response: Response) -> Response:
+    return await asset("index.html", response)

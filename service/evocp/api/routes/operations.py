@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from typing_extensions import TypedDict
@@ -33,9 +33,14 @@ async def ready(service: ServiceDep) -> Health:
     return {"status": "ok"}
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
-def metrics(service: ServiceDep) -> Response:
+async def _count_every_request(service: ServiceDep) -> None:
+    service.requests.flush()
+
+
+@router.get(
+    "/metrics", response_class=PlainTextResponse, dependencies=[Depends(_count_every_request)]
+)
+def metrics(service: ServiceDep, response: Response) -> Response:
     """Prometheus metrics, summed over the workers."""
-    return Response(
-        service.metrics.render() + service.monitor.render(), media_type=CONTENT_TYPE_LATEST
-    )
+    text = service.metrics.render() + service.monitor.render()
+    return Response(text, headers=response.headers, media_type=CONTENT_TYPE_LATEST)

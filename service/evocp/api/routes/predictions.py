@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
+import orjson
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import BODY_STATUSES, declares
-from evocp.api.transport.bodies import MAX_BATCH, json_response, write_body
+from evocp.api.transport.bodies import JSON, MAX_BATCH, JsonResponse
 from evocp.api.transport.routing import StrictRoute
 from evocp.errors import EvocpError
 from evocp.game.forms import STAGES, Stages
 from evocp.inference.batch import batch_of
 from evocp.inference.fields import STRICT, Pokemon
 from evocp.inference.model import Options
+from evocp.inference.model_id import ModelId
 from evocp.inference.prediction import Predictions
 from evocp.inference.replies import BatchPrediction, Prediction, batch_reply
 
@@ -58,10 +60,10 @@ async def predict(
 ) -> Response:
     """Predict one Pokémon's CP after each evolution that is open to it."""
     chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues)
-    reply = await service.singles.submit(chosen, body, options)
+    reply = await service.singles.answer(chosen, body, options)
     if isinstance(reply, EvocpError):
         raise EvocpError(reply.code, reply.detail, reply.field)
-    return json_response(reply)
+    return JsonResponse(reply)
 
 
 @router.post("/v1/predict/batch", response_model=BatchPrediction)
@@ -83,13 +85,14 @@ async def predict_batch(
     if is_quick := len(pokemon) <= chosen.quick_rows:
         blocks = list(blocks)
         is_quick = sum(len(block.errors) for block in blocks) <= _QUICK_ERRORS
-    return await service.run_batch(request, _write_blocks(blocks, len(starts)), is_quick=is_quick)
+    pieces = _write_blocks(chosen.id, blocks)
+    return await service.batches.reply(request, pieces, {"Content-Type": JSON}, is_quick=is_quick)
 
 
-def _write_blocks(blocks: Iterable[Predictions], count: int) -> Iterator[bytes]:
-    """One `BatchPrediction`, spliced from each block's own at the brackets of `results`."""
-    for number, predictions in enumerate(blocks, 1):
-        piece = write_body(batch_reply(predictions))
-        if number > 1:
-            piece = b"," + piece.partition(b"[")[2]
-        yield piece.removesuffix(b"]}") if number < count else piece
+def _write_blocks(model: ModelId, blocks: Iterable[Predictions]) -> Iterator[bytes]:
+    """A `BatchPrediction`, in pieces."""
+    yield b'{"model":%s,"results":[' % orjson.dumps(str(model))
+    for number, predictions in enumerate(blocks):
+        results = b",".join(map(orjson.dumps, batch_reply(predictions)["results"]))
+        yield b"," + results if number else results
+    yield b"]}"

@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import declares, problem_response
-from evocp.api.transport.bodies import json_response
+from evocp.api.transport.bodies import JsonResponse
 from evocp.api.transport.routing import StrictRoute
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
@@ -75,7 +75,7 @@ async def get_species(
     """Stats, evolutions, and the CPs up to which each evolution fits each league."""
     rules = service.registry.rules
     try:
-        return json_response(describe_species(rules, find_form(rules.names, name), language))
+        return JsonResponse(describe_species(rules, find_form(rules.names, name), language))
     except EvocpError as error:
         status = 404 if error.code == ErrorCode.UNKNOWN_SPECIES else None
         return problem_response(request.scope, error, status)

@@ -1,5 +1,6 @@
 """/v1/predict/csv: a whole file."""
 
+import re
 from collections.abc import Iterator
 from email.message import Message
 from typing import Annotated
@@ -75,12 +76,12 @@ async def predict_csv(
         raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "language")
     if header.get_content_maintype() == "multipart":
         raise _sent_wrongly("Send the file itself as the body, not a form")
-    content = await service.uploads.read(request)
+    content = await service.uploads.decode(request.scope, await request.body())
     if _lost_its_line_ends(content):
         raise _sent_wrongly("The file has no line ends, which curl -d strips. Send it as it is")
     given = {"evolves_to": evolves_to, "purify": purify or None, "power_up_to": power_up_to}
     every_row = {name: value for name, value in given.items() if value is not None}
-    headers = {"Vary": "Accept"}
+    headers = {"Content-Type": JSON if as_json else "text/csv; charset=utf-8", "Vary": "Accept"}
 
     def write() -> Iterator[bytes]:
         sheet = read_sheet(content, header.get_content_charset(), service.settings.max_upload_bytes)
@@ -89,7 +90,7 @@ async def predict_csv(
         service.metrics.count_rows(chosen.id, result.summary.rows, result.summary.errors)
         headers.update(to_headers(result.summary))
 
-    return await service.run_file(request, write(), JSON if as_json else "text/csv", headers)
+    return await service.files.reply(request, write(), headers)
 
 
 def _lost_its_line_ends(content: bytes) -> bool:
@@ -104,6 +105,13 @@ def _sent_wrongly(fault: str) -> EvocpError:
 
 
 def _wants_json(accept: str) -> bool:
-    """Only if nothing else will do: libraries such as axios list JSON first in every request."""
-    accepted = {part.partition(";")[0].strip().lower() for part in accept.split(",")}
-    return JSON in accepted and accepted.isdisjoint(("text/csv", "text/*", "*/*"))
+    """Only if CSV will not do: libraries such as axios list JSON first in every request."""
+    allowed = {
+        part.partition(";")[0].strip(): not re.search(r";\s*q=0(\.0*)?\s*(;|$)", part)
+        for part in accept.lower().split(",")
+    }
+
+    def allows(*narrowest_first: str) -> bool:
+        return next((allowed[one] for one in narrowest_first if one in allowed), False)
+
+    return allows(JSON, "application/*", "*/*") and not allows("text/csv", "text/*", "*/*")

@@ -1,7 +1,6 @@
 """Prometheus metrics. Every label's values come from the app or the store, never from a request."""
 
 import os
-from collections.abc import Callable
 from functools import cache
 from tempfile import TemporaryFile
 
@@ -12,6 +11,9 @@ from evocp.inference.model_id import ModelId
 
 SHARED_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _BUCKETS = (0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
+
+RequestKind = tuple[str, str, int, ErrorCode | None]
+"""A route, a method, a status and any error's code."""
 
 
 def check_shared_folder() -> None:
@@ -29,13 +31,15 @@ class Metrics:
     def __init__(self) -> None:
         check_shared_folder()
         own = self._registry = CollectorRegistry()
-        requests = Counter(
+        self._requests = Counter(
             "evocp_requests", "Requests answered.", ["route", "method", "status"], registry=own
         )
-        seconds = Histogram(
+        self._seconds = Histogram(
             "evocp_request_seconds", "Time to answer.", ["route"], buckets=_BUCKETS, registry=own
         )
-        errors = Counter("evocp_errors", "Requests refused or failed.", ["code"], registry=own)
+        self._errors = Counter(
+            "evocp_errors", "Requests refused or failed.", ["code"], registry=own
+        )
         rows = Counter("evocp_rows", "Pokémon put to a model.", ["model", "version"], registry=own)
         failed = Counter(
             "evocp_rows_failed", "Those that got an error.", ["model", "version"], registry=own
@@ -44,17 +48,16 @@ class Metrics:
             "evocp_log_lines_dropped", "Log lines that could not be written.", registry=own
         )
         # Finding a labelled series costs more than updating it.
-        self._requests: Callable[..., Counter] = cache(requests.labels)
-        self._seconds: Callable[..., Histogram] = cache(seconds.labels)
-        self._errors: Callable[..., Counter] = cache(errors.labels)
         self._rows = cache(lambda model: (rows.labels(*model), failed.labels(*model)))
 
-    def count_request(self, route: str, method: str, status: int, seconds: float) -> None:
-        self._requests(route, method, status).inc()
-        self._seconds(route).observe(seconds)
-
-    def count_error(self, code: ErrorCode) -> None:
-        self._errors(code).inc()
+    def count_requests(self, kind: RequestKind, durations: list[float]) -> None:
+        route, method, status, code = kind
+        self._requests.labels(route, method, status).inc(len(durations))
+        if code:
+            self._errors.labels(code).inc(len(durations))
+        observe = self._seconds.labels(route).observe
+        for seconds in durations:
+            observe(seconds)
 
     def count_rows(self, model: ModelId, rows: int, failed: int) -> None:
         all_rows, failed_rows = self._rows(model)

@@ -7,6 +7,7 @@ from pydantic_core import from_json
 from evocp.errors import ErrorCode, EvocpError
 
 JSON = "application/json"
+_CONTENT_TYPE = (b"content-type", JSON.encode())
 MAX_JSON_BYTES = 4 * 2**20
 MAX_JSON_VALUES = 250_000
 MAX_BATCH = 10_000
@@ -32,10 +33,13 @@ def parse_json(body: bytes) -> object:
         raise EvocpError(ErrorCode.INVALID_JSON, f"Invalid JSON: {error}.") from None
 
 
-def write_body(content: object) -> bytes:
-    return orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
-
-
-def json_response(content: object) -> Response:
+class JsonResponse(Response):
     """For replies too large or too frequent to put through a response model."""
-    return Response(write_body(content), media_type=JSON)
+
+    status_code = 200
+    background = None
+
+    def __init__(self, content: object) -> None:
+        # Response's own is slower, since it allows for any headers.
+        self.body = orjson.dumps(content, option=orjson.OPT_SERIALIZE_NUMPY)
+        self.raw_headers = [(b"content-length", b"%d" % len(self.body)), _CONTENT_TYPE]

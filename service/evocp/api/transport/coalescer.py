@@ -1,7 +1,7 @@
 """Answering the single predictions that arrive together as one batch.
 
-NumPy's cost is mostly per call, not per row. No request waits on a timer: the batch is whatever
-the event loop has read within two turns.
+Much of a prediction's cost is for the call, not for the row. No request waits on a timer: the
+batch is whatever the event loop has read in one turn.
 """
 
 import asyncio
@@ -14,35 +14,22 @@ from evocp.inference.model import Model, Options
 from evocp.inference.prediction import Predictions
 from evocp.inference.replies import Prediction, single_replies
 
-_Waiting = list[tuple[Pokemon, "asyncio.Future[Prediction | EvocpError]"]]
+_Group = tuple[list[Pokemon], list[Prediction | EvocpError]]
 
 
 class Coalescer:
     def __init__(self, predict: Callable[[Model, Batch, Options], Predictions]) -> None:
         self._predict = predict
-        self._waiting: dict[tuple[Model, Options], _Waiting] = {}
+        self._gathering: dict[tuple[Model, Options], _Group] = {}
 
-    def submit(
+    async def answer(
         self, model: Model, pokemon: Pokemon, options: Options
-    ) -> "asyncio.Future[Prediction | EvocpError]":
-        loop = asyncio.get_running_loop()
-        waiting = self._waiting.get((model, options))
-        if waiting is None:
-            waiting = self._waiting[model, options] = []
-            # Not this turn of the loop but the next, when requests already read will have joined.
-            loop.call_soon(loop.call_soon, self._answer, model, options)
-        waiting.append((pokemon, loop.create_future()))
-        return waiting[-1][1]
-
-    def _answer(self, model: Model, options: Options) -> None:
-        pokemon, futures = zip(*self._waiting.pop((model, options)), strict=True)
-        try:
-            replies = single_replies(self._predict(model, batch_of(pokemon), options))
-        except Exception as error:  # Every caller must hear of it, or they would wait forever.
-            for future in futures:
-                if not future.cancelled():
-                    future.set_exception(error)
-            return
-        for future, reply in zip(futures, replies, strict=True):
-            if not future.cancelled():
-                future.set_result(reply)
+    ) -> Prediction | EvocpError:
+        asked, replies = self._gathering.setdefault((model, options), ([], []))
+        row = len(asked)
+        asked.append(pokemon)
+        await asyncio.sleep(0)  # The other requests of this turn join meanwhile.
+        if not replies:  # The first to wake answers them all.
+            self._gathering.pop((model, options), None)
+            replies += single_replies(self._predict(model, batch_of(asked), options))
+        return replies[row]

@@ -8,119 +8,102 @@ anything unusual is left to them, so removing it changes only the speed.
 import inspect
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, get_type_hints
+from typing import Any
 from urllib.parse import parse_qsl
 
-from fastapi import Request, Response, params
-from pydantic import ConfigDict, TypeAdapter, ValidationError, create_model
-from starlette.routing import BaseRoute
+from fastapi import Request, params
+from opentelemetry import trace
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from evocp.api.dependencies import ServiceDep
-from evocp.api.telemetry.tracing import is_traced, name_span
+from evocp.api.service import Service
 from evocp.api.transport.budget import release
 from evocp.api.transport.routing import StrictRoute, marked_parameters
 from evocp.errors import EvocpError, from_validation
 
 
-class FastEndpoint:
-    """A route's endpoint, with what is needed to call it.
+class _Shortcut:
+    """The validators of one route, whose endpoint is async and returns a Response."""
 
-    It must be async, return a Response, and take only `service`, `request`, a `body`, and query
-    and path parameters. Any other declaration is a TypeError here, before the app starts.
-    """
-
-    def __init__(self, route: BaseRoute) -> None:
-        if not isinstance(route, StrictRoute) or route.methods != {"POST"}:
-            raise TypeError(f"The fast path takes only a POST on a StrictRoute, not {route}.")
+    def __init__(self, route: StrictRoute) -> None:
         self.route = route
-        hints = get_type_hints(route.endpoint, include_extras=True)
-        signature = inspect.signature(route.endpoint).parameters
-        query, path = (
-            marked_parameters(route.endpoint, kind) for kind in (params.Query, params.Path)
-        )
-        unhonoured = {
-            "dependencies": route.dependencies,
-            "max_body_size": route.max_body_size is not None,
-            "an endpoint that is not async": not inspect.iscoroutinefunction(route.endpoint),
-            "a reply that is not a Response": hints.get("return") is not Response,
-            "a `service` that is not ServiceDep": hints.get("service") != ServiceDep,
-            "a `request` that is not a Request": hints.get("request") is not Request,
-            "a `body` that is not a plain model": not isinstance(hints.get("body"), type),
-        } | {
-            f"the parameter `{name}`": name not in ("service", "request", "body", *query, *path)
-            for name in signature
-        }
-        for declaration in filter(unhonoured.get, unhonoured):
-            raise TypeError(f"The fast path cannot honour {declaration}, on {route.path}.")
-
-        def model_of(names: list[str]) -> Any:
-            fields: dict[str, Any] = {}
-            for name in names:
-                default = signature[name].default
-                fields[name] = (hints[name], ... if default is inspect.Parameter.empty else default)
-            return create_model("Parameters", __config__=ConfigDict(extra="forbid"), **fields)
-
-        self._query, self._path = model_of(query), model_of(path)
-        self._body = TypeAdapter(hints["body"]).validator
+        declared = inspect.signature(route.endpoint).parameters
+        query, path = route.query_names, marked_parameters(route.endpoint, params.Path)
+        is_guarded = len(route.dependencies) > 1  # Every StrictRoute has one of its own.
+        if is_guarded or declared.keys() != {"service", "request", "body", *query, *path}:
+            raise TypeError(f"The fast path would skip a part of what {route.path} declares.")
+        self._query = _model_of(declared[name] for name in query)
+        self._path = _model_of(declared[name] for name in path)
+        body_type = declared["body"].annotation
+        self._body = TypeAdapter(body_type).validator
 
     def arguments(self, path: str, query: bytes) -> dict[str, Any] | None:
-        """The validated parameters, or None if the ordinary route is to answer."""
+        """The validated parameters, or None if this route is not to answer here."""
         match, pairs = self.route.path_regex.match(path), parse_qsl(query.decode("latin-1"), True)
         if not match or len(dict(pairs)) < len(pairs):
             return None
         try:
-            from_path = self._path.model_validate(match.groupdict())
-            return dict(from_path) | dict(self._query.model_validate(dict(pairs)))
+            return dict(self._path(**match.groupdict())) | dict(self._query(**dict(pairs)))
         except ValidationError:
             return None
 
-    async def call(self, request: Request, arguments: dict[str, Any]) -> Response:
-        route, service = self.route, request.app.state.service
+    def body(self, request: Request, decoded: bytes) -> object:
         try:
-            body = self._body.validate_python(
-                route.parse(request, await service.json_bodies.read(request))
-            )
+            return self._body.validate_python(self.route.parse(request, decoded))
         except ValidationError as error:
             raise from_validation(error) from None
-        response: Response = await route.endpoint(
-            service=service, request=request, body=body, **arguments
-        )
-        return response
+
+
+def _model_of(parameters: Iterable[inspect.Parameter]) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        one.name: (one.annotation, ... if one.default is one.empty else one.default)
+        for one in parameters
+    }
+    return create_model("Parameters", __config__=ConfigDict(extra="forbid"), **fields)
 
 
 class FastPathMiddleware:
-    def __init__(self, app: ASGIApp, endpoints: Iterable[FastEndpoint]) -> None:
+    def __init__(
+        self, app: ASGIApp, service: Service, routes: Iterable[StrictRoute], is_traced: bool
+    ) -> None:
         self.app = app
-        self._endpoints = list(endpoints)
+        self._service = service
+        self._shortcuts = [_Shortcut(route) for route in routes]
         self._find = lru_cache(maxsize=256)(self._match)
-        self._is_traced = is_traced()
+        self._is_traced = is_traced
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        found = None
-        app = scope["app"]
-        if scope.get("method") == "POST" and not (
-            app.dependency_overrides or app.router.dependencies
-        ):
-            path = scope["path"].removeprefix(scope.get("root_path", ""))
-            found = self._find(path, scope["query_string"])
+        app, service, root = scope["app"], self._service, scope.get("root_path", "")
+        if scope.get("method") != "POST" or app.dependency_overrides or app.router.dependencies:
+            return await self.app(scope, receive, send)
+        found = self._find(scope["path"].removeprefix(root), scope["query_string"])
         if found is None:
             return await self.app(scope, receive, send)
-        endpoint, arguments = found
-        scope["route"], request = endpoint.route, Request(scope, receive)
-        if self._is_traced:
-            name_span(scope)
+
+        shortcut, arguments = found
+        route = scope["route"] = shortcut.route
+        if self._is_traced:  # The router would have named the span.
+            trace.get_current_span().update_name(f"POST {root}{route.path}")
+            trace.get_current_span().set_attribute("http.route", root + route.path)
+        request, intake = Request(scope, receive), service.json_bodies
         try:
             try:
-                response = await endpoint.call(request, arguments)
+                body = shortcut.body(
+                    request, await intake.decode(scope, await intake.read(scope, receive))
+                )
+                response = await route.endpoint(
+                    service=service, request=request, body=body, **arguments
+                )
+                del body  # A reply may wait long for its reader, and no budget would count this.
             except EvocpError as error:
                 response = await app.exception_handlers[EvocpError](request, error)
-            return await response(scope, receive, send)
+            await response(scope, receive, send)
         finally:
             release(scope)
+        return None
 
-    def _match(self, path: str, query: bytes) -> tuple[FastEndpoint, dict[str, Any]] | None:
-        for endpoint in self._endpoints:
-            if (arguments := endpoint.arguments(path, query)) is not None:
-                return endpoint, arguments
+    def _match(self, path: str, query: bytes) -> tuple[_Shortcut, dict[str, Any]] | None:
+        for shortcut in self._shortcuts:
+            if (arguments := shortcut.arguments(path, query)) is not None:
+                return shortcut, arguments
         return None

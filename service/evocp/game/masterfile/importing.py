@@ -1,16 +1,17 @@
 """Rebuilding the game's tables from a masterfile."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from itertools import groupby
 
 from pydantic import ValidationError
 
 from evocp.errors import ErrorCode, EvocpError, from_validation
 from evocp.game.forms import COSTUME, Branch, Form, Way
 from evocp.game.masterfile import requirements
-from evocp.game.masterfile.entries import MEGA_NAMES, Masterfile, read_masterfile
+from evocp.game.masterfile.entries import MEGA_NAMES, Masterfile, MegaEntry, read_masterfile
 from evocp.game.masterfile.variants import PLAIN_LABELS, Variant, VariantId, read_variants
 from evocp.game.names.words import REGIONS, region_of
 from evocp.game.tables import Tables
@@ -45,78 +46,79 @@ def import_masterfile(content: bytes, current: Tables) -> tuple[Tables, list[str
 def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branch]]:
     variants = dict(read_variants(master))
     forms: list[Form] = []
+    megas: list[Branch] = []
     name_of: dict[VariantId, str] = {}
-    leaders, megas = [], []
-    for dex, groups in _merge(variants).items():
-        own = list(_name(names[dex][0], groups, variants))
-        for name, labels, group in own:
-            leader = variants[group[0]]
+    leaders: _Variants = {}  # The variant that stands for each form.
+    for dex, ids in groupby(variants, key=lambda at: at[0]):
+        species, groups = names[dex][0], _merge(list(ids), variants)
+        mega_forms = []
+        for group, (name, labels) in zip(groups, _name(species, groups, variants), strict=True):
+            leader = leaders[group[0]] = variants[group[0]]
             forms.append(Form(name, dex, *leader.stats, labels, *leader.purifying))
             name_of.update(dict.fromkeys(group, name))
-            leaders.append(group[0])
-        for source, _, group in own:
-            for mega in variants[group[0]].megas:
-                pattern = MEGA_NAMES[mega.temp_evo_id]
-                name, label = pattern.format(names[dex][0]), pattern.replace(" {}", "")
-                form = Form(name, dex, mega.attack, mega.defense, mega.stamina, (label,))
-                forms += [] if form in forms else [form]
-                megas.append(Branch(source, name, Way.MEGA, candy=0))
-    evolutions = _evolutions({at: variants[at] for at in leaders}, name_of)
-    return forms, [*evolutions, *megas, *_form_changes(variants, name_of, names)]
+            for mega in leader.megas:
+                mega_forms.append(_mega_form(species, dex, mega))
+                megas.append(Branch(name, mega_forms[-1].name, Way.MEGA, candy=0))
+        forms += dict.fromkeys(mega_forms)
+    return forms, [*_evolutions(leaders, name_of), *megas, *_form_changes(variants, name_of, names)]
 
 
-def _merge(variants: _Variants) -> dict[int, list[list[VariantId]]]:
-    """By species, groups of variants that are one form. The default's group is first."""
+def _mega_form(species: str, dex: int, mega: MegaEntry) -> Form:
+    pattern = MEGA_NAMES[mega.temp_evo_id]
+    name, label = pattern.format(species), pattern.replace(" {}", "")
+    return Form(name, dex, mega.attack, mega.defense, mega.stamina, (label,))
 
-    def key(at: VariantId) -> object:
-        if variants[at].is_costume:
-            return COSTUME
+
+def _merge(ids: list[VariantId], variants: _Variants) -> list[list[VariantId]]:
+    """A species' variants, in groups that are each one form. The default's group is first."""
+
+    def cp_and_prices(at: VariantId) -> object:
         candy = frozenset(entry.candy_cost for _, entry in variants[at].evolutions)
-        return essence(at), candy, variants[at].purifying
+        return _essence(at, variants), candy, variants[at].purifying
 
-    essence = _essences(variants)
-    species: dict[int, dict[object, list[VariantId]]] = {}
-    defaults: dict[int, object] = {}
-    for at in variants:
-        merges = key(at) in (defaults.setdefault(at[0], key(at)), COSTUME)
-        species.setdefault(at[0], {}).setdefault(key(at) if merges else at, []).append(at)
-    return {dex: list(groups.values()) for dex, groups in species.items()}
+    groups: dict[VariantId | str, list[VariantId]] = defaultdict(list)
+    for at in ids:
+        if variants[at].is_costume:
+            groups[COSTUME].append(at)
+        elif cp_and_prices(at) == cp_and_prices(ids[0]):
+            groups[ids[0]].append(at)
+        else:
+            groups[at].append(at)
+    return list(groups.values())
 
 
-def _essences(variants: _Variants) -> Callable[[VariantId], object]:
-    @cache
-    def essence(at: VariantId) -> object:
-        """What bears on CP: a variant's region, its stats, and those of its targets."""
-        variant = variants[at]
-        steps = frozenset(
-            (essence(target), requirements.condition_of(entry))
-            for target, entry in variant.evolutions
-        )
-        return variant.region, variant.stats, steps
-
-    return essence
+def _essence(at: VariantId, variants: _Variants) -> object:
+    """What bears on CP: a variant's region, its stats, and those of its targets."""
+    variant = variants[at]
+    steps = frozenset(
+        (_essence(target, variants), requirements.condition_of(entry))
+        for target, entry in variant.evolutions
+    )
+    return variant.region, variant.stats, steps
 
 
 def _name(
     species: str, groups: list[list[VariantId]], variants: _Variants
-) -> Iterator[tuple[str, tuple[str, ...], list[VariantId]]]:
+) -> Iterator[tuple[str, tuple[str, ...]]]:
     """Each group's name and labels."""
-    essence = _essences(variants)
-    labels = [[label for at in group for label in variants[at].labels] for group in groups]
-    if any(others[0] == "Female" for others in labels[1:]):
-        labels[0][0] = "Male"
-    # The default needs its label only to stand apart from siblings that evolve otherwise.
-    has_siblings = any(
-        essence(group[0]) != essence(groups[0][0]) and not variants[group[0]].is_costume
-        for group in groups
+    default, *others = (
+        [label for at in group for label in variants[at].labels] for group in groups
     )
-    own = set(labels[0]) - PLAIN_LABELS
-    is_bare = not has_siblings or len(own) != 1 or labels[0][0] in PLAIN_LABELS
-    for group, words_of_group in zip(groups, labels, strict=True):
+    if any(labels[0] == "Female" for labels in others):
+        default[0] = "Male"
+    # The default needs its label only to stand apart from siblings that evolve otherwise.
+    unworn = [group[0] for group in groups if not variants[group[0]].is_costume]
+    has_siblings = len({_essence(at, variants) for at in unworn}) > 1
+    has_own_label = default[0] not in PLAIN_LABELS and len(set(default) - PLAIN_LABELS) == 1
+    yield (
+        _display(species, default[0]) if has_siblings and has_own_label else species,
+        tuple(default),
+    )
+
+    for group, labels in zip(groups[1:], others, strict=True):
         if variants[group[0]].is_costume:
-            words_of_group.insert(0, COSTUME)
-        name = species if group is groups[0] and is_bare else _display(species, words_of_group[0])
-        yield name, tuple(words_of_group), group
+            labels.insert(0, COSTUME)
+        yield _display(species, labels[0]), tuple(labels)
 
 
 def _display(species: str, label: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evocp.game.masterfile.entries import (
     EvolutionEntry,
@@ -10,6 +10,7 @@ from evocp.game.masterfile.entries import (
     FormEntry,
     Masterfile,
     MegaEntry,
+    SpeciesEntry,
 )
 from evocp.game.masterfile.requirements import is_in_game
 from evocp.game.names.words import region_of
@@ -36,7 +37,7 @@ class Variant:
     evolutions: list[tuple[VariantId, EvolutionEntry]]
     megas: list[MegaEntry]
     changes: list[FormChangeEntry]
-    is_costume: bool
+    is_costume: bool = False
     """It is the default form but for its looks, and lists none of what that can become."""
 
 
@@ -47,41 +48,55 @@ def read_variants(master: Masterfile) -> Iterator[tuple[VariantId, Variant]]:
         default = None
         for form_id in dict.fromkeys([species.default_form_id, *species.forms]):
             form = master.forms.get(form_id, FormEntry())
-            label = _RELABELLED.get(form.proto, form.form_name)
-            region = region_of(label)
-            stats = (
-                form.attack or species.attack,
-                form.defense or species.defense,
-                form.stamina or species.stamina,
-            )
-            price = (
-                form.purification_dust or species.purification_dust,
-                form.purification_candy or species.purification_candy,
-            )
-            # The Nidorans share one form, which lists the targets of both.
-            listed = form.evolutions if owners[form_id] <= 1 else None
-            evolutions, megas, changes = listed or [], form.temp_evolutions, form.form_changes
+            if owners[form_id] > 1:  # The Nidorans share one form, which lists the targets of both.
+                form = form.model_copy(update={"evolutions": None})
             if default is None:
-                evolutions = species.evolutions if listed is None else listed
-                megas, changes = megas or species.temp_evolutions, changes or species.form_changes
-
-            steps = [(_target(master, one), one) for one in evolutions]
-            in_game = [(target, one) for target, one in steps if is_in_game(one)]
-            megas = [mega for mega in megas or () if not mega.unreleased]
-            # Zygarde's steps are listed as evolutions.
-            changes = (changes or []) + [_as_change(one) for to, one in steps if to[0] == dex]
-
-            is_costume = False
-            if default and region is None and stats == default.stats and not (in_game or megas):
-                if label in PLAIN_LABELS:  # A placeholder, as Burmy and Shellos have.
-                    in_game, megas = default.evolutions, default.megas
-                else:
-                    is_costume = bool(default.evolutions or default.megas)
-            variant = Variant(
-                label.split("|"), region, stats, price, in_game, megas, changes, is_costume
-            )
-            default = default or variant
+                variant = default = _variant(master, dex, _as_default(form, species))
+            else:
+                variant = _beside(default, _variant(master, dex, form))
             yield (dex, form_id), variant
+
+
+def _as_default(form: FormEntry, species: SpeciesEntry) -> FormEntry:
+    """Only the default form inherits what its species can become."""
+    inherited = {
+        "evolutions": species.evolutions if form.evolutions is None else form.evolutions,
+        "temp_evolutions": form.temp_evolutions or species.temp_evolutions,
+        "form_changes": form.form_changes or species.form_changes,
+    }
+    return form.model_copy(update=inherited)
+
+
+def _variant(master: Masterfile, dex: int, form: FormEntry) -> Variant:
+    species, label = master.pokemon[dex], _RELABELLED.get(form.proto, form.form_name)
+    evolutions = form.evolutions or []
+    # Zygarde's steps are listed as evolutions.
+    steps = [_as_change(one) for one in evolutions if one.evo_id == dex]
+    return Variant(
+        labels=label.split("|"),
+        region=region_of(label),
+        stats=(
+            form.attack or species.attack,
+            form.defense or species.defense,
+            form.stamina or species.stamina,
+        ),
+        purifying=(
+            form.purification_dust or species.purification_dust,
+            form.purification_candy or species.purification_candy,
+        ),
+        evolutions=[(_target(master, one), one) for one in evolutions if is_in_game(one)],
+        megas=[mega for mega in form.temp_evolutions or [] if not mega.unreleased],
+        changes=[*(form.form_changes or []), *steps],
+    )
+
+
+def _beside(default: Variant, variant: Variant) -> Variant:
+    """One that is like the default, but lists no targets, is a placeholder or a costume."""
+    if variant.region or variant.stats != default.stats or variant.evolutions or variant.megas:
+        return variant
+    if variant.labels[0] in PLAIN_LABELS:  # As Burmy and Shellos have.
+        return replace(variant, evolutions=default.evolutions, megas=default.megas)
+    return replace(variant, is_costume=bool(default.evolutions or default.megas))
 
 
 def _target(master: Masterfile, entry: EvolutionEntry) -> VariantId:

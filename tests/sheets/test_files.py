@@ -254,6 +254,7 @@ def test_thousands_separators_are_read_where_there_are_no_fractions(predicted):
         ("Obstagoon", "Galarian", 862, "Obstagoon", ""),
         ("Nidoran", "", "", "Nidoran♀", "Nidorina"),
         ("", "", 16, "Pidgey", "Pidgeotto"),
+        ("Sparky", "", "16.0", "Pidgey", "Pidgeotto"),
         ("Sparky", "", 16, "Pidgey", "Pidgeotto"),
     ],
 )
@@ -271,6 +272,7 @@ def test_forms_are_mapped_by_rule(predicted, rules, name, form, dex, truth, evol
         ("species,form,cp\nPidgey,Alola,300\n", "Unknown species 'Pidgey Alola'"),
         ("species,form,cp\nPumpkaboo,Whopping,500\n", "The form is unclear"),
         ("species,cp\nLycanroc-D,1500\n", "Is it Lycanroc (Midday) or Lycanroc (Dusk)?"),
+        ("Nr,Name,CP,Unique?\n74,,528,1\n", "Is it Geodude or Alolan Geodude?"),
         ("species,cp\nMega Pidgey,300\n", "Unknown species 'Mega Pidgey'"),
         ("Pokemon,Форма,CP\n37,Alola,400\n", "The column 'Форма' says 'Alola'"),
         ("Pokemon,Name,Muoto,CP\n37,Vulpix,Alola,400\n", "The column 'Muoto' says 'Alola'"),
@@ -306,7 +308,7 @@ def test_name_and_form_are_found_under_their_headings_in_the_games_languages(pre
 
 
 def test_other_columns_that_agree_with_a_dex_number_do_no_harm(predicted):
-    (line,) = predicted("Pokemon,Otus,Goal,Grade,Note,CP\n37,Vulpix,Ninetales,A,keep it,400\n")
+    (line,) = predicted("Pokemon,Otus,Goal,Grade,Note,CP\n37.0,Vulpix,Ninetales,A,keep it,400\n")
     assert (line["evolution"], line["predicted_cp"]) == ("Ninetales", "1086")
 
 

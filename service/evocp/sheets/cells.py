@@ -17,6 +17,7 @@ _LABEL = re.compile(r"^(cp|pc|hp|pv|level|lvl?)[ .]?(?=\d)|(?<=\d) ?(cp|pc|hp|pv
 _RANGE = re.compile(r"(?<=\d) ?[-–] ?(?=[\d.,]{1,4} ?$)")
 _TRIPLE = re.compile(r"(\d\d?|\?) *[-–/.,;:| ] *(\d\d?|\?) *[-–/.,;:| ] *(\d\d?|\?)", re.ASCII)
 _DATE = re.compile(r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})( 0?0:00(:00)?)?")
+_DEX = re.compile(r"#?(\d{1,4})([.,]0+)?")
 _UNIT = re.compile(r" ?(kg|m)$")
 _FLAGS = {
     **dict.fromkeys(["true", "yes", "y", "x", "vrai", "oui", "wahr", "ja"], 1.0),
@@ -48,6 +49,11 @@ def count(cell: str) -> float:
     if _THOUSANDS.fullmatch(text):
         return float("".join(re.findall(r"\d+", text)[:2]))
     return number(text)
+
+
+def dex_number(cell: str) -> str:
+    """The digits of `#016` or `16.0`; nothing if the cell is not such a number."""
+    return match[1] if (match := _DEX.fullmatch(cell)) else ""
 
 
 def measure(cell: str) -> float:

@@ -42,11 +42,12 @@ def read_row_name(
 ) -> RowName:
     """From the row's cells of these fields."""
     names, trusts_dex = rules.names, columns.is_export
-    if species.isdecimal() and name:  # Poke Genie's "Pokemon" column is the dex number.
+    if cells.dex_number(species) and name:  # Poke Genie's "Pokemon" column is the dex number.
         species, dex, trusts_dex = name, species, True
-    text, meant = f"{species} {form}".strip(), names.read(species).species
-    numbered = names.read(dex).species if dex.lstrip("#").isdecimal() else ()
-    if numbered and (numbered[0] in meant or (trusts_dex and not meant)):
+    species = cells.dex_number(species) or species
+    text, named = f"{species} {form}".strip(), names.read(species).species
+    meant, numbered = named, names.read(cells.dex_number(dex)).species
+    if numbered and (numbered[0] in named or (trusts_dex and not named)):
         meant = numbered
     elif len(meant) > 1:  # Nidoran.
         meant = names.read(text, cells.gender(gender)).species
@@ -62,7 +63,8 @@ def read_row_name(
     # only where the species comes from, since the app has no such form either.
     if reading.misplaced and not trusts_dex:
         return RowName(text, Reading())
-    return RowName(text, _with_doubt(names, reading), *_options(rules, meant[0], reading))
+    likely, others = _options(rules, meant[0], reading, bool(named) or "form" in columns.at)
+    return RowName(text, _with_doubt(names, reading), likely, others)
 
 
 def _with_doubt(names: Names, reading: Reading) -> Reading:
@@ -73,12 +75,16 @@ def _with_doubt(names: Names, reading: Reading) -> Reading:
     return reading._replace(note=note.strip())
 
 
-def _options(rules: Rules, dex: int, reading: Reading) -> tuple[Sequence[int], Sequence[int]]:
-    """The likely forms, and the others."""
+def _options(
+    rules: Rules, dex: int, reading: Reading, would_say: bool
+) -> tuple[Sequence[int], Sequence[int]]:
+    """The likely forms, and the others. `would_say` is whether the row has a place for its form."""
     if reading.picked:
         return reading.picked, ()
     # No numbers can tell a costume from the form that wears it.
     forms = [at for at in rules.names.by_dex[dex] if not rules.forms[at].is_costume]
+    if not would_say:
+        return [at for at in forms if not rules.forms[at].is_mega], ()
     native = [at for at in forms if not rules.names.region(at)]
     if reading.unknown or reading.misplaced:
         return native, [at for at in forms if at not in native]

@@ -86,7 +86,7 @@ def _check_species(rules: Rules, block: Block, named: list[RowName]) -> None:
             block.errors[row] = EvocpError(
                 ErrorCode.MISSING_FIELD, "species is missing.", "species"
             )
-        for at in unused if cell.lstrip("#").isdecimal() else ():
+        for at in unused if unused and cells.dex_number(cell) else ():
             if says_otherwise(rules, named[row], said := block.rows[row][at]):
                 detail = (
                     f"The column '{shorten(header[at])}' says '{shorten(said)}', which the dex "

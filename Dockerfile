@@ -3,6 +3,7 @@ ARG BASE_IMAGE=python:3.11-slim-bookworm
 
 FROM ${BASE_IMAGE} AS build
 ENV PATH=/opt/evocp/bin:$PATH \
+    NUMBA_CPU_NAME=generic \
     PIP_DISABLE_PIP_VERSION_CHECK=1
 WORKDIR /source
 
@@ -19,6 +20,7 @@ COPY service service
 RUN pip install --no-cache-dir --no-compile --no-deps . \
     && pip uninstall --yes pip setuptools \
     && python -m compileall -q -f -j 0 --invalidation-mode unchecked-hash /opt/evocp/lib \
+    && evocp compile \
     && evocp models init --store /models
 
 FROM ${BASE_IMAGE}
@@ -29,7 +31,9 @@ RUN python3 -c "import compileall, re, sysconfig; compileall.compile_dir(sysconf
 COPY --from=build /opt/evocp /opt/evocp
 COPY --from=build --chown=10001:10001 /models /models
 
+# The loops were compiled for any processor of this architecture.
 ENV PATH=/opt/evocp/bin:$PATH \
+    NUMBA_CPU_NAME=generic \
     EVOCP_HOST=0.0.0.0 \
     EVOCP_STORE=/models
 # A number, so that Kubernetes can tell that it is not root.

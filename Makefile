@@ -8,6 +8,7 @@ serve: .venv/.product  ## Install, train the starter models that the store lacks
 	$(BIN)/evocp serve
 
 test: .venv/.tools
+	$(BIN)/evocp compile
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.tools

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from evocp.game.rules import load_rules
-from evocp.inference.candidates import find_candidates
-from evocp.inference.formula import CurrentGame
+from evocp.inference.candidates import list_candidates
+from evocp.inference.formula import Formula
 from evocp.inference.prediction import prepare
 from evocp.inference.prior import HIGH_IV, HIGH_IV_ODDS, KIND, KIND_NAMES, STATUS_SHARES
 from evocp.sheets.rows import read_batch
@@ -25,14 +25,14 @@ REWARDS = ("level 15", "level 20", "level 25")
 def fit_prior(export: bytes) -> tuple[list[float], list[float]]:
     """By kind of level: its share of the box, and the likeliest share of high-IV origins."""
     rules = load_rules()
-    checked, _, _, errors = prepare(CurrentGame(rules), read_batch(rules, read_sheet(export)))
-    rows = np.flatnonzero(errors.ok & (checked.stated[0] == checked.stated[1]))
-    every, high = np.zeros((2, len(checked.form)))
-    for found in find_candidates(rules, checked, rows):
-        np.add.at(every, found.row, 1)
-        np.add.at(high, found.row, found.ivs.min(axis=0) >= HIGH_IV)
-    rows = rows[every[rows] > 0]
-    kind, odds = KIND[checked.stated[0, rows]], HIGH_IV_ODDS * high[rows] / every[rows]
+    domain = Formula(rules).domain
+    box = prepare(domain, read_batch(rules, read_sheet(export))).rows
+    box = box[box["first_stated"] == box["last_stated"]]
+    found = list_candidates(box, domain.form_table)
+    every = np.bincount(found[:, 0], minlength=len(box))
+    high = np.bincount(found[:, 0], found[:, 2:5].min(axis=1) >= HIGH_IV, len(box))
+    rows = np.flatnonzero(every)
+    kind, odds = KIND[box["first_stated"][rows]], HIGH_IV_ODDS * high[rows] / every[rows]
 
     counts = np.bincount(kind, minlength=len(KIND_NAMES)) + 5  # Every level keeps some weight.
     tried = np.linspace(0, MOST_HIGH, 61)[:, None]

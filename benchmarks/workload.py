@@ -12,7 +12,7 @@ from tritonclient.http import InferenceServerClient, InferInput
 from evocp.game.costs import cost_at
 from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.rules import load_rules
-from evocp.game.stats import raw_cp, shown
+from evocp.game.stats import all_shown, raw_cp
 from evocp.inference.prior import STEP_CHANCE
 
 BATCH_ROWS = 1_000
@@ -31,7 +31,7 @@ def scans(count: int, species: int = len(_EVOLVING)) -> Iterator[tuple]:
     )
     ivs = _random.integers(16, size=(3, count))
     stats, multiplier = RULES.base[:, form] + ivs, MULTIPLIERS[step]
-    seen = (shown(raw_cp(stats, multiplier)), shown(stats[2] * multiplier), cost_at(step))
+    seen = (all_shown(raw_cp(stats, multiplier)), all_shown(stats[2] * multiplier), cost_at(step))
     return zip(*(column.tolist() for column in (form, LEVELS[step], ivs.T, *seen)), strict=True)
 
 
@@ -112,7 +112,7 @@ def outcomes(count: int, species: int = len(_EVOLVING)) -> list[dict]:
     form, level, ivs, cp, hp, _ = zip(*scans(count, species), strict=True)
     evolved = [target[each] for each in form]
     multiplier = MULTIPLIERS[np.searchsorted(LEVELS, level)]
-    cp_new = shown(raw_cp(RULES.base[:, evolved] + np.transpose(ivs), multiplier)).tolist()
+    cp_new = all_shown(raw_cp(RULES.base[:, evolved] + np.transpose(ivs), multiplier)).tolist()
     names = [form.name for form in RULES.forms]
     return [
         {"species": names[old], "cp": cp, "hp": hp, "evolves_to": names[new], "cp_new": cp_new}

@@ -1,6 +1,6 @@
-"""Array types, and the ragged expansion that lets every row be handled at once."""
+"""Array types."""
 
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,14 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Texts = NDArray[np.object_]
+Records = NDArray[Any]
 Arrays = dict[str, NDArray[Any]]
+
+# The arrays that a compiled loop takes. Each annotation carries an example of its type.
+Vector = Annotated[Floats, np.empty(0)]
+Matrix = Annotated[Floats, np.empty((0, 0))]
+IntVector = Annotated[Ints, np.empty(0, dtype=np.int64)]
+IntMatrix = Annotated[Ints, np.empty((0, 0), dtype=np.int64)]
 
 ABSENT = -1
 """Stands for no value in a column of outputs that are numbers."""
@@ -22,12 +29,3 @@ def keep_memory_warm() -> None:
     nothing, and it costs nothing: the block is never touched.
     """
     np.empty(4 * 2**20, dtype=np.uint8)
-
-
-def expand(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
-    """Every value of every `range(start[i], stop[i])`, in order, as (i, value)."""
-    counts = np.maximum(stop - start, 0)
-    owner = np.arange(len(counts)).repeat(counts)
-    values = (start + counts - counts.cumsum()).take(owner)
-    values += np.arange(len(owner))
-    return owner, values

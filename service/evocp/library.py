@@ -5,13 +5,12 @@ from typing import Any
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import Stages
-from evocp.inference.design import Design
-from evocp.inference.frames import ManyPokemon, read_pokemon
 from evocp.inference.learned import Learned
-from evocp.inference.model import Model, read_options
+from evocp.inference.learned.design import Design
 from evocp.inference.model_id import parse_reference
-from evocp.inference.prediction import predict, prepare
+from evocp.inference.prediction import Model, note_faults, predict, prepare, read_options
 from evocp.inference.replies import BatchPrediction, Prediction, batch_reply, single_replies
+from evocp.inference.request.frames import ManyPokemon, read_pokemon
 from evocp.settings import Settings, read_settings
 from evocp.store.registry import Registry, open_registry
 
@@ -59,10 +58,10 @@ class Predictor:
         """
         if not isinstance(self._model, Learned):
             raise EvocpError(ErrorCode.INVALID_REQUEST, f"{self.id} is not a trained model.")
-        checked, row, chain, errors = prepare(self._model.domain, read_pokemon(pokemon))
-        for error in errors.values():
+        checked = prepare(self._model.domain, read_pokemon(pokemon))
+        for error in note_faults(self._model.domain, checked).values():
             raise error
-        return self._model.domain.design(checked, row, chain)
+        return self._model.domain.design(checked)
 
 
 def load(

@@ -4,11 +4,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evocp
-from evocp.inference.batch import batch_of
-from evocp.inference.candidates import find_candidates
-from evocp.inference.formula import CurrentGame
+from evocp.inference.candidates import list_candidates
+from evocp.inference.formula import Formula
 from evocp.inference.prediction import prepare
 from evocp.inference.prior import WEIGHTS
+from evocp.inference.request.batch import batch_of
 from tests.support import reference
 from tests.support.reference import form_named, named_ivs
 
@@ -33,9 +33,9 @@ def test_level_and_ivs_fix_the_evolved_cp():
 
 
 def test_the_known_pidgey_has_53_candidates(rules):
-    seen, *_ = prepare(CurrentGame(rules), batch_of([{"species": "Pidgey", "cp": 366, "hp": 81}]))
-    (found,) = find_candidates(rules, seen, np.array([0]))
-    assert len(found.row) == 53
+    domain = Formula(rules).domain
+    rows = prepare(domain, batch_of([{"species": "Pidgey", "cp": 366, "hp": 81}])).rows
+    assert len(list_candidates(rows, domain.form_table)) == 53
 
 
 @settings(max_examples=60)

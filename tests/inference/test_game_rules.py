@@ -203,7 +203,7 @@ def test_a_field_that_had_no_effect_is_named(server):
     known = {"species": "Pidgey", "cp": 352, "ivs": named_ivs((10, 10, 10)), "weight": 2}
     assert server.predict("svr", **known).json()["unused"] == ["ivs", "weight"]
     assert server.predict(**known).json()["unused"] == ["weight"]
-    assert formula.predict("Mewtwo", 2369, power_up_to=40)["unused"] == ["power_up_to"]
+    assert formula.predict("Mewtwo", 2369, leagues=True)["unused"] == ["leagues"]
 
 
 @pytest.mark.parametrize("fields", [{"level": 51}, {}, {"best_buddy": True}])

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import evocp
-from evocp.inference.fields import FIELDS
+from evocp.inference.request.fields import FIELDS
 from tests.support import reference
 from tests.support.http import MODELS
 from tests.support.reference import form_named, named_ivs

@@ -89,6 +89,7 @@ def test_the_known_mudkip():
         "level": 19,
         "cp": 1495,
         "rank": 9,
+        "percent": 99.28,
         "stardust": 16400,
         "candy": 141,
         "xl_candy": 0,
@@ -141,7 +142,7 @@ def test_the_cost_follows_the_status(species, level, flags, cost):
 
 def test_eternatus_gets_no_candy_figure():
     reply = formula.predict("Eternatus", level=1, ivs=named_ivs((10,) * 3), leagues=True)
-    assert list(reply["leagues"]["ultra"]) == ["level", "cp", "rank", "stardust"]
+    assert list(reply["leagues"]["ultra"]) == ["level", "cp", "rank", "percent", "stardust"]
 
 
 def test_without_certain_ivs_there_are_no_leagues_and_the_reply_says_so():

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from evocp import EvocpError
 from evocp.inference.formula import Formula
-from evocp.inference.model import read_options
+from evocp.inference.prediction import read_options
 from evocp.sheets.results.csv_result import write_csv
 from evocp.sheets.results.sheet_result import SheetResult
 from evocp.sheets.sheet import read_sheet
@@ -161,7 +161,7 @@ def test_a_result_has_the_inputs_columns_and_a_line_for_each_later_stage(predict
         ("2", "", ""),
         ("3", "", "Unknown species 'Pidgy'. Did you mean Pidgey?"),
         ("4", "", "cp: 'many' is not a number."),
-        ("5", "", "cp is missing: give it, or else a level and IVs."),
+        ("5", "", "cp is missing: give it, or else a level."),
     ]
 
 

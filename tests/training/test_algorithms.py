@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 import evocp
 from evocp.evaluation.observations import read_observations
 from evocp.game.rules import load_rules
-from evocp.inference.regression import REGRESSION_FUNCTIONS
+from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
 from evocp.sheets.sheet import read_sheet
 from evocp.store.versions import Store
 from evocp.training.algorithms import learner_class
@@ -114,7 +114,9 @@ def test_weights_agree_with_the_pipeline_inside_and_beyond_the_data(option, seed
     learner = learner_class(algorithm)(PARAMETERS[algorithm](**parameters), seed, species=3)
     target = np.sin(features[:100].sum(axis=1))
     pipeline = learner.pipeline(features[:100]).fit(features[:100], target)
-    outputs = REGRESSION_FUNCTIONS[algorithm](learner.weights(pipeline))(features)
+    outputs = REGRESSION_FUNCTIONS[algorithm](learner.weights(pipeline), features.shape[1])(
+        features
+    )
     assert outputs == pytest.approx(pipeline.predict(features), rel=1e-9, abs=1e-10)
 
 

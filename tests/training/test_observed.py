@@ -30,8 +30,10 @@ def fit(rules, tmp_path):
 
 def test_it_answers_for_its_own_species_by_its_own_data(fit, tmp_path):
     model, _ = fit(HEADER + ROWS)
-    (pidgey,) = model.predict("roucool", 5000, hp=3)["evolutions"]  # Impossible in today's game.
-    assert (pidgey["species"], pidgey["cp"]) == ("Pidgeotto", pytest.approx(10_000, rel=0.02))
+    (pidgey,) = model.predict("roucool", 500, hp=3)["evolutions"]  # Impossible in today's game.
+    assert (pidgey["species"], pidgey["cp"]) == ("Pidgeotto", pytest.approx(1000, rel=0.02))
+    with pytest.raises(EvocpError, match="No Pidgey of this model's game has CP 5000"):
+        model.predict("Pidgey", 5000)
     (eevee,) = model.predict("Eevee", 150)["evolutions"]
     assert (eevee["species"], eevee["cp"]) == (None, pytest.approx(450, abs=3))
     assert Store(tmp_path).artifact("own").manifest().data.game.startswith("another edition")

@@ -29,6 +29,7 @@ from evocp.api.telemetry.logs import log_writer
 from evocp.api.telemetry.middleware import TelemetryMiddleware
 from evocp.api.transport.fast_path import FastPathMiddleware
 from evocp.api.transport.summary_headers import SUMMARY_HEADERS
+from evocp.compiling import compile_loops
 from evocp.settings import Settings, read_settings
 from evocp.sheets.results.json_result import FilePrediction
 
@@ -89,6 +90,7 @@ def create_app(
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    compile_loops()
     log_writer().on_drop = app.state.service.metrics.count_dropped_lines
     yield
     app.state.service.close()

@@ -13,9 +13,8 @@ from evocp.api.transport.coalescer import Coalescer
 from evocp.api.transport.intake import Intake
 from evocp.api.transport.lanes import Lane
 from evocp.errors import ErrorCode, EvocpError
-from evocp.inference.batch import Batch
-from evocp.inference.model import Model, Options
-from evocp.inference.prediction import Predictions, predict
+from evocp.inference.prediction import Model, Options, Predictions, predict
+from evocp.inference.request.batch import Batch
 from evocp.jobs.job_queue import JobQueue
 from evocp.settings import Settings
 from evocp.store.registry import open_registry

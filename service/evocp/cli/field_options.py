@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from typer import BadParameter, Option
 
 from evocp.game.stats import IV_NAMES
-from evocp.inference.fields import FIELDS, Kind, RequestField
+from evocp.inference.request.fields import FIELDS, Kind, RequestField
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 _TYPES: dict[Kind, Any] = {

@@ -16,7 +16,7 @@ from evocp.garbage import collect_seldom
 
 _COMMANDS = [
     *("serve", "predict", "species", "train", "evaluate", "report", "study"),
-    *("models", "outcomes", "monitor", "rules", "openapi", "health"),
+    *("models", "outcomes", "monitor", "rules", "openapi", "health", "compile"),
 ]
 _REPEATABLE = {"--set"}
 

@@ -10,7 +10,7 @@ from evocp.cli.options import EncodingOption, JsonOption, StoreOption, guard_inp
 from evocp.cli.output import print_data, print_json, say
 from evocp.evaluation.outcome_files import read_outcomes, write_outcomes
 from evocp.files import write_whole
-from evocp.inference.fields import FIELDS
+from evocp.inference.request.fields import FIELDS
 from evocp.sheets.cells import moment
 from evocp.sheets.sheet import open_sheet
 from evocp.sheets.usage import usage_notes, used_headings

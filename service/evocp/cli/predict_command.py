@@ -21,7 +21,7 @@ from evocp.cli.remote import call, species_at
 from evocp.errors import shorten
 from evocp.game.forms import Stages
 from evocp.game.profile import describe_species
-from evocp.inference.fields import read_fields
+from evocp.inference.request.fields import read_fields
 from evocp.library import Predictor, use_model
 
 app = Typer(add_completion=False)

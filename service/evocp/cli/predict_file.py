@@ -11,8 +11,8 @@ from evocp.cli.options import guard_inputs, open_store, refuse_unused
 from evocp.cli.output import print_data, print_json, say
 from evocp.cli.remote import call
 from evocp.files import write_whole
-from evocp.inference.fields import read_fields
-from evocp.inference.model import read_options
+from evocp.inference.prediction import read_options
+from evocp.inference.request.fields import read_fields
 from evocp.library import use_model
 from evocp.settings import read_settings
 from evocp.sheets.results.csv_result import write_csv

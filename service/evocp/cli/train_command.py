@@ -18,7 +18,7 @@ from evocp.cli.options import (
 from evocp.cli.output import print_json, print_manifest, say, say_some
 from evocp.errors import listing
 from evocp.evaluation.observations import read_observations
-from evocp.inference.fields import Role, field_names
+from evocp.inference.request.fields import Role, field_names
 from evocp.sheets.sheet import open_sheet
 from evocp.sheets.usage import usage_notes, used_headings
 from evocp.store.catalog import describe_version

@@ -9,9 +9,9 @@ from evocp.evaluation.examples import Examples
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
 from evocp.game.stats import evolution_multiplier
-from evocp.inference.batch import Batch
-from evocp.inference.formula import Formula, can_exist
+from evocp.inference.formula import can_exist, formula_of
 from evocp.inference.prediction import predict
+from evocp.inference.request.batch import Batch
 
 
 class Agreement(NamedTuple):
@@ -37,11 +37,12 @@ class Agreement(NamedTuple):
 
 def judge(rules: Rules, examples: Examples) -> Agreement:
     """An example whose target is unnamed may have taken any of its next stages."""
-    row, _, columns = predict(Formula(rules), examples.batch).estimates
+    estimates = predict(formula_of(rules), examples.batch).estimates
+    estimates = estimates[estimates["chain"] < rules.chains.staying]
     lowest, highest, expected = np.full((3, len(examples)), np.nan)
-    np.fmin.at(lowest, row, columns["min"])
-    np.fmax.at(highest, row, columns["max"])
-    expected[row] = columns["cp"]
+    np.fmin.at(lowest, estimates["row"], estimates["least"])
+    np.fmax.at(highest, estimates["row"], estimates["most"])
+    expected[estimates["row"]] = estimates["cp"]
 
     unanswered, impossible = np.isnan(expected), np.zeros(len(examples), dtype=np.bool_)
     if unanswered.any():

@@ -14,10 +14,10 @@ from evocp.evaluation.scores import Answers, multiplier_answers, untrained_answe
 from evocp.evaluation.simulation import FIELD_SETS, Purpose, simulate
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
-from evocp.inference.fields import FIELDS, Role
-from evocp.inference.model import Model
+from evocp.inference.learned.feature_sets import ObservedFeatures
 from evocp.inference.model_id import FORMULA, ModelId
-from evocp.inference.observed_features import ObservedFeatures
+from evocp.inference.prediction import Model
+from evocp.inference.request.fields import FIELDS, Role
 from evocp.store.manifest import Record, Scores
 from evocp.store.registry import Registry
 
@@ -136,7 +136,7 @@ def _answers(
     answers = {id: rows.unseen_answers() for id, rows in fitted.items()}
     for model in models:
         if isinstance(model.domain, ObservedFeatures):
-            held_out = _format_1_answers(registry, model.id, model.domain.measures, examples)
+            held_out = _format_1_answers(registry, model.id, list(model.domain.required), examples)
             answers[str(model.id)] = held_out or answers[str(model.id)]
             notes.append(
                 f"{model.id} was fitted to these rows, so it is scored by cross-validation."

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evocp.arrays import Floats, Ints, Mask
-from evocp.inference.batch import Batch
+from evocp.inference.request.batch import Batch
 
 ALLOWED_BY = "allowed_by"
 """A column of outcomes: the version of the tables that each agreed with when it was stored."""

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from evocp.arrays import Arrays, Ints, Mask
 from evocp.evaluation.examples import Examples
 from evocp.evaluation.scores import Answers, answer
-from evocp.inference.model import Model
 from evocp.inference.model_id import FORMULA
+from evocp.inference.prediction import Model
 from evocp.store.versions import Store
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)

@@ -17,8 +17,8 @@ from evocp.evaluation.scores import Answers, on_common_rows
 from evocp.evaluation.simulation import Purpose, mask, simulate
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
-from evocp.inference.departure_features import DepartureFeatures
 from evocp.inference.learned import Learned
+from evocp.inference.learned.feature_sets import StatFeatures
 from evocp.store.artifact import Artifact
 from evocp.store.manifest import Manifest, Scores
 from evocp.store.outcome_log import OutcomeLog
@@ -144,7 +144,7 @@ def _undisputed(rules: Rules, *models: Learned) -> Examples:
     """Simulated evolutions of the forms on which neither model's data contradicts the tables."""
     is_usable = rules.chains.stage[: rules.chains.staying] == Stage.NEXT
     for model in models:
-        if isinstance(model.domain, DepartureFeatures):
+        if isinstance(model.domain, StatFeatures):
             is_usable &= model.domain.undisputed()
     usable = np.flatnonzero(is_usable)
     return mask(simulate(rules, usable, _ROWS * bool(len(usable)), 0, Purpose.EVALUATE), 0)

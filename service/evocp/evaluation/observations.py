@@ -11,12 +11,12 @@ from evocp.evaluation.examples import Examples
 from evocp.evaluation.resolving import resolve
 from evocp.evaluation.simulation import evolve
 from evocp.game.rules import Rules
-from evocp.inference.batch import Batch
-from evocp.inference.candidates import find_candidates
-from evocp.inference.fields import Role, field_names
-from evocp.inference.formula import CurrentGame
-from evocp.inference.measures import require_measures
-from evocp.inference.prediction import prepare
+from evocp.inference.candidates import list_candidates
+from evocp.inference.formula import formula_of
+from evocp.inference.prediction import note_faults, prepare
+from evocp.inference.request.batch import Batch
+from evocp.inference.request.fields import IV_COLUMNS, Role, field_names
+from evocp.inference.request.row_errors import require_measures
 from evocp.sheets.rows import read_batch
 from evocp.sheets.sheet import Sheet
 
@@ -74,14 +74,17 @@ def observe(rules: Rules, batch: Batch, required: Sequence[str] = ()) -> Observa
 
 def _from_box(rules: Rules, box: Batch, required: Sequence[str]) -> Observations:
     """The next stages of each Pokémon whose IVs, and so whose level, are certain."""
-    checked, row, chain, errors = prepare(CurrentGame(rules), box)
-    require_measures(box, required, errors)
+    domain = formula_of(rules).domain
+    checked = prepare(domain, box)
+    require_measures(box, required, errors := note_faults(domain, checked))
+    ivs = np.array([checked.rows[column] for column in IV_COLUMNS])
+    with_ivs = np.flatnonzero(errors.ok & (ivs.sum(axis=0) >= 0))
+    found = list_candidates(checked.rows[with_ivs], domain.form_table)
     counts, step = np.zeros((2, len(box)), dtype=np.int64)
-    ivs = np.full((3, len(box)), np.nan) if checked.ivs is None else checked.ivs
-    has_ivs = ivs.sum(axis=0) >= 0
-    for found in find_candidates(rules, checked, np.flatnonzero(errors.ok & has_ivs)):
-        np.add.at(counts, found.row, 1)
-        step[found.row] = found.step
+    np.add.at(counts, with_ivs[found[:, 0]], 1)
+    step[with_ivs[found[:, 0]]] = found[:, 1]
+    estimates = checked.estimates[checked.estimates["chain"] < rules.chains.staying]
+    row, chain = estimates["row"], estimates["chain"]
     certain = counts[row] == 1
     if not certain.any():
         detail = "The file has no 'cp_new' column, and no evolvable Pokémon with IVs instead."

@@ -9,7 +9,7 @@ import orjson
 from evocp.evaluation.outcomes import to_stored
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.rules import Rules
-from evocp.inference.fields import FIELD_OF_COLUMN, Kind
+from evocp.inference.request.fields import FIELD_OF_COLUMN, Kind
 from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
 from evocp.sheets.rows import read_rows
 from evocp.sheets.sheet import Sheet

@@ -19,10 +19,9 @@ from evocp.evaluation.resolving import resolve
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
 from evocp.game.stats import MAX_IV
-from evocp.inference.batch import Batch, batch_of
-from evocp.inference.checks import outside
-from evocp.inference.fields import IV_COLUMNS, STRICT, Pokemon, Whole, about
-from evocp.inference.row_errors import RowErrors
+from evocp.inference.request.batch import Batch, batch_of
+from evocp.inference.request.fields import IV_COLUMNS, STRICT, Pokemon, Whole, about
+from evocp.inference.request.row_errors import RowErrors, outside
 from evocp.sheets.cells import seconds_of
 from evocp.store.outcome_log import OutcomeLog, StoredOutcome
 

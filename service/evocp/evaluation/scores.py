@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evocp.arrays import Floats, Ints, Mask
+from evocp.arrays import Floats, Ints, Mask, Records
 from evocp.evaluation.examples import Examples
 from evocp.game.rules import Rules
 from evocp.game.stats import evolution_multiplier
-from evocp.inference.checked import CheckedBatch
-from evocp.inference.departure_features import DepartureFeatures, plain_arrays
-from evocp.inference.formula import CurrentGame
-from evocp.inference.model import Domain, Model
-from evocp.inference.prediction import predict, prepare
+from evocp.inference.domain import Domain
+from evocp.inference.formula import formula_of
+from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
+from evocp.inference.prediction import CheckedBatch, Model, predict, prepare
 from evocp.store.manifest import Scores
 
 
@@ -50,35 +49,40 @@ class Answers:
 
 def answer(model: Model, examples: Examples) -> Answers:
     """A row counts as answered if the model names exactly one evolution for it."""
-    found = predict(model, examples.batch).estimates
-    single = np.bincount(found.row, minlength=len(examples))[found.row] == 1
-    rows = found.row[single]
-    cp, low, high = (found.columns[name][single] for name in ("cp", "low", "high"))
-    return Answers(rows, examples.evolved_cp[rows], cp, (low, high))
+    found = _sole(model.domain, predict(model, examples.batch).estimates)
+    rows = found["row"]
+    return Answers(rows, examples.evolved_cp[rows], found["cp"], (found["low"], found["high"]))
 
 
 def multiplier_answers(rules: Rules, examples: Examples) -> Answers:
     """The baseline, which web calculators use: CP times the species' multiplier at middle IVs."""
-    checked, row, chain = _sole_pairs(CurrentGame(rules), examples.showing(["cp", "gender"]))
+    checked = _sole_pairs(formula_of(rules).domain, examples.showing(["cp", "gender"]))
+    row, chain = checked.estimates["row"], checked.estimates["chain"]
     source, target = rules.chains.source[chain], rules.chains.target[chain]
     multiplier = evolution_multiplier(rules.base[:, source], rules.base[:, target])
-    cp = np.rint(checked.cp[row] * multiplier).astype(np.int64)
+    cp = np.rint(checked.rows["cp"][row] * multiplier).astype(np.int64)
     return Answers(row, examples.evolved_cp[row], cp, None)
 
 
 def untrained_answers(rules: Rules, examples: Examples) -> Answers:
     """What the learners' features do without a learner: the first of them, taken as the output."""
-    features = DepartureFeatures(rules, plain_arrays())
-    checked, row, chain = _sole_pairs(features, examples)
-    design = features.design(checked, row, chain)
+    features = StatFeatures(rules, plain_arrays())
+    checked = _sole_pairs(features, examples)
+    design, row = features.design(checked), checked.estimates["row"]
     cp = np.rint(design.to_cp(design.features[:, 0])).astype(np.int64)
     return Answers(row, examples.evolved_cp[row], cp, None)
 
 
-def _sole_pairs(domain: Domain, examples: Examples) -> tuple[CheckedBatch, Ints, Ints]:
-    checked, row, chain, _ = prepare(domain, examples.batch)
-    single = np.bincount(row, minlength=len(examples))[row] == 1
-    return checked, row[single], chain[single]
+def _sole_pairs(domain: Domain, examples: Examples) -> CheckedBatch:
+    checked = prepare(domain, examples.batch)
+    return checked._replace(estimates=_sole(domain, checked.estimates))
+
+
+def _sole(domain: Domain, estimates: Records) -> Records:
+    """Those of the rows that have exactly one evolution."""
+    estimates = estimates[estimates["chain"] < domain.chains.staying]
+    sole: Records = estimates[np.bincount(estimates["row"])[estimates["row"]] == 1]
+    return sole
 
 
 def on_common_rows(one: Answers, other: Answers) -> tuple[Scores, Scores] | None:

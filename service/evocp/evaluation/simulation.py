@@ -10,9 +10,9 @@ from evocp.game.chains import ANY_IV
 from evocp.game.costs import cost_at, cost_factor
 from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.rules import Rules
-from evocp.game.stats import LUCKY_FLOOR, MAX_IV, raw_cp, shown
-from evocp.inference.batch import Batch
+from evocp.game.stats import LUCKY_FLOOR, MAX_IV, all_shown, raw_cp
 from evocp.inference.prior import CHANCES, HIGH_IV, STATUSES
+from evocp.inference.request.batch import Batch
 
 FIELD_SETS = {"cp": ["cp"], "cp+hp": ["cp", "hp"], "cp+hp+stardust": ["cp", "hp", "stardust"]}
 """What players most often know, and so what models are scored on."""
@@ -71,14 +71,14 @@ def evolve(rules: Rules, chain: Ints, step: Ints, ivs: Ints) -> Examples:
     source, target = rules.chains.source[chain], rules.chains.target[chain]
     stats, multiplier = rules.base[:, source] + ivs, MULTIPLIERS[step]
     seen = {
-        "cp": shown(raw_cp(stats, multiplier)),
-        "hp": shown(stats[2] * multiplier),
+        "cp": all_shown(raw_cp(stats, multiplier)),
+        "hp": all_shown(stats[2] * multiplier),
         "stardust": cost_at(step),
         "level": LEVELS[step],
     }
     numbers = {name: values.astype(np.float64) for name, values in seen.items()}
     batch = Batch(rules.display[source].tolist(), numbers, rules.display[target].tolist())
-    evolved = shown(raw_cp(rules.base[:, target] + ivs, multiplier))
+    evolved = all_shown(raw_cp(rules.base[:, target] + ivs, multiplier))
     return Examples(batch, evolved.astype(np.float64))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evocp.arrays import ABSENT, Ints, Texts
+from evocp.arrays import ABSENT, Texts
 from evocp.game.forms import GENDER_NAMES, GENDERS, Branch, Stage, Way
 from evocp.game.stats import IV_NAMES
 
@@ -91,15 +91,6 @@ class Chains:
         texts = np.full(len(self.source), "", dtype=object)
         texts[: self.staying] = [chain.requires or "" for chain in self.all]
         return texts
-
-    @cached_property
-    def costs(self) -> Ints:
-        """Shaped (stardust and candy, purified, traded, chains)."""
-        costs = np.zeros((len(self.source), 2, 2, 2), dtype=np.int64)
-        for at, traded, purified in np.ndindex(len(self.all), 2, 2):
-            cost = self.all[at].cost(purified=bool(purified), traded=bool(traded))
-            costs[at, traded, purified] = cost
-        return costs.T
 
 
 def trace(branches: Sequence[Branch], index: Mapping[str, int]) -> Iterator[Chain]:

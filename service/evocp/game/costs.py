@@ -1,8 +1,11 @@
 """What powering up costs."""
 
+from typing import Any
+
 import numpy as np
 
-from evocp.arrays import Floats, Ints
+from evocp.arrays import Ints
+from evocp.compiling import loop
 from evocp.game.levels import POWERED_STEP, TOP_STEP
 
 ETERNATUS = 890
@@ -20,13 +23,10 @@ COSTS = np.array([
 _CANDY = np.repeat([1, 2, 3, 4, 6, 8, 10, 12, 15, 0], [10, 10, 5, 5, 2, 2, 2, 2, 1, 10])
 _XL_CANDY = np.repeat([0, 10, 12, 15, 17, 20], [39, 2, 2, 2, 2, 2])
 
-# By a cost's hundreds, its place in COSTS; and by that place, the last step that it covers.
-_BRACKETS = COSTS.searchsorted(np.arange(0, COSTS[-1] + 1, 100))
-_LAST_STEPS = np.append(np.arange(1, len(COSTS)) * 4 - 1, TOP_STEP)
 
-
-def cost_factor(lucky: Floats, shadow: Floats, purified: Floats) -> Floats:
-    """The share of the usual stardust that a Pokémon pays, from flags of 0 or 1."""
+@loop
+def cost_factor(lucky: Any, shadow: Any, purified: Any) -> Any:
+    """The share of the usual stardust that a Pokémon pays, from flags or arrays of them."""
     return (1 - 0.5 * lucky) * (1 + 0.2 * shadow) * (1 - 0.1 * purified)
 
 
@@ -35,14 +35,15 @@ def cost_at(step: Ints) -> Ints:
     return COSTS[np.minimum(step // 4, len(COSTS) - 1)]
 
 
-def steps_costing(stardust: Floats, factor: Floats) -> tuple[Ints, Ints]:
+@loop
+def steps_costing(stardust: float, factor: float) -> tuple[int, int]:
     """The first and last step at which a power-up costs `stardust`; first > last if none does."""
-    hundreds = np.fmin(np.fmax(stardust / (100 * factor) + 0.5, 0), len(_BRACKETS) - 1)
-    bracket = _BRACKETS[hundreds.astype(np.int64)]
-    excess = stardust - np.rint(COSTS[bracket] * factor)
-    # The game at times shows a shadow's cost one too high.
-    matches = (excess == 0) | ((excess == 1) & (factor > 1))
-    return bracket * 4, (_LAST_STEPS[bracket] + 1) * matches - 1
+    for bracket in range(len(COSTS)):
+        excess = stardust - int(COSTS[bracket] * factor + 0.5)
+        # The game at times shows a shadow's cost one too high.
+        if excess == 0 or (excess == 1 and factor > 1):
+            return bracket * 4, TOP_STEP if bracket == len(COSTS) - 1 else bracket * 4 + 3
+    return 0, -1
 
 
 def _running_totals() -> Ints:
@@ -58,8 +59,14 @@ def _running_totals() -> Ints:
 _TOTALS = _running_totals()
 
 
-def power_up_cost(start: Ints, stop: Ints, lucky: Ints, shadow: Ints, purified: Ints) -> Ints:
-    """Stardust, candy and XL candy from one step to another, shaped (3, n). Flags are 0 or 1."""
-    status = shadow + 2 * purified
-    cost: Ints = _TOTALS[:, status, lucky, stop] - _TOTALS[:, status, lucky, start]
-    return cost
+@loop
+def power_up_cost(
+    start: int, stop: int, lucky: bool, shadow: bool, purified: bool
+) -> tuple[int, int, int]:
+    """Stardust, candy and XL candy from one step to another."""
+    totals = _TOTALS[:, shadow + 2 * purified, int(lucky)]
+    return (
+        totals[0, stop] - totals[0, start],
+        totals[1, stop] - totals[1, start],
+        totals[2, stop] - totals[2, start],
+    )

@@ -5,7 +5,7 @@ from evocp.game.chains import ANY_IV, Chain
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.levels import SQUARES, TOP_STEP
 from evocp.game.rules import Rules
-from evocp.game.stats import ALL_IVS, LOWEST, SLACK, raw_cp, shown
+from evocp.game.stats import ALL_IVS, LOWEST, SLACK, all_shown, raw_cp
 
 _SQUARES = SQUARES[: TOP_STEP + 1]
 
@@ -25,13 +25,13 @@ def cutoffs(rules: Rules, chain: Chain) -> dict[str, tuple[int | None, int | Non
 
     def highest_cp(steps: Ints) -> int | None:
         some = steps > 0
-        return int(shown(now[some] * SQUARES[steps[some] - 1]).max()) if some.any() else None
+        return int(all_shown(now[some] * SQUARES[steps[some] - 1]).max()) if some.any() else None
 
     found = {}
     for league, cap in LEAGUE_CAPS.items():
         sure = steps_within(evolved, cap, SLACK)
         fails = sure < len(_SQUARES)
-        first_failure = int(shown(now[fails] * SQUARES[sure[fails]], -SLACK).min(initial=10**6))
+        first_failure = int(all_shown(now[fails] * SQUARES[sure[fails]], -SLACK).min(initial=10**6))
         always = (
             highest_cp(steps_within(now, first_failure - 1)) if first_failure > LOWEST else None
         )

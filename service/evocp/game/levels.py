@@ -5,7 +5,8 @@ Code refers to a level by its *step*: 0 for level 1, 1 for level 1.5, up to 104 
 
 import numpy as np
 
-from evocp.arrays import Floats, Ints
+from evocp.arrays import Floats
+from evocp.compiling import loop
 
 # fmt: off
 _WHOLE_LEVEL_MULTIPLIERS = np.array([
@@ -26,6 +27,8 @@ _WHOLE_LEVEL_MULTIPLIERS = np.array([
 LEVELS: Floats = np.arange(2, 107) / 2
 POWERED_STEP = 98
 """Level 50, where powering up ends."""
+LAST_STEP_WITHOUT_XL = 78
+"""Level 40, from which powering up takes XL candy."""
 BUDDY_STEPS = 2
 MEGA_STEPS = 4
 """What the top mega level adds."""
@@ -39,5 +42,12 @@ MULTIPLIERS: Floats = np.sqrt(np.interp(LEVELS, LEVELS[::2], _WHOLE_LEVEL_MULTIP
 SQUARES: Floats = MULTIPLIERS**2
 
 
-def step_of(level: Floats) -> Ints:
-    return (level * 2 - 2).astype(np.int64)
+@loop
+def step_of(level: float) -> int:
+    return int(level * 2 - 2)
+
+
+@loop
+def steps_below(square: float) -> int:
+    """How many steps have a multiplier whose square is less than `square`."""
+    return int(np.searchsorted(SQUARES, square))

@@ -1,49 +1,59 @@
-"""How good a triple of IVs is in a league."""
+"""How good a triple of IVs is under a CP cap."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evocp.arrays import Floats, Ints
-from evocp.game.leagues import LEAGUE_CAPS
-from evocp.game.levels import MULTIPLIERS, POWERED_STEP, SQUARES
-from evocp.game.rules import Rules
-from evocp.game.stats import ALL_IVS, LOWEST, MAX_IV, SLACK, raw_cp, shown
+from evocp.errors import ErrorCode, EvocpError
+from evocp.game.forms import Form
+from evocp.game.levels import MULTIPLIERS, POWERED_STEP, SQUARES, step_of
+from evocp.game.rules import SHEDINJA
+from evocp.game.stats import ALL_IVS, LOWEST, all_shown, raw_cp
 
-_CAPS = np.array(list(LEAGUE_CAPS.values()))[:, None]
+
+class RankTable(NamedTuple):
+    ranks: NDArray[np.int16]
+    """In the order of ALL_IVS. It is 0 for a triple below the floor, or too strong at level 1."""
+    best_product: float
+    """The stat product of rank 1."""
 
 
-def highest_steps(stats: Floats, slack: float = SLACK) -> Ints:
-    """Up to level 50, the last step certain to be under each cap, shaped (leagues, n)."""
-    ceiling = (_CAPS + 1) / (raw_cp(stats, 1.0) * (1 + slack))
-    steps: Ints = SQUARES[: POWERED_STEP + 1].searchsorted(ceiling)
+def top_step_of(level_cap: float | None) -> int:
+    """The step of the level up to which Pokémon are ranked: 50 unless a player says otherwise."""
+    if level_cap is None:
+        return POWERED_STEP
+    if not 40 <= level_cap <= 51 or level_cap % 0.5:
+        detail = "level_cap is from 40 to 51, in steps of 0.5."
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "level_cap")
+    return step_of(level_cap)
+
+
+def highest_steps(form: Form, cap: int, top_step: int) -> Ints:
+    """For each of ALL_IVS, the last step up to `top_step` that is under the cap, or -1."""
+    ceiling = (cap + 1) / raw_cp(_stats(form), 1.0)
+    steps: Ints = SQUARES[: top_step + 1].searchsorted(ceiling)
     return steps - 1
 
 
-def ranks(rules: Rules, form: Ints, ivs: Ints) -> Ints:
-    """Each triple's rank among its form's 4,096, shaped (leagues, n), for IVs shaped (3, n)."""
-    triple = np.ravel_multi_index(tuple(ivs), (MAX_IV + 1,) * 3)
-    found = np.empty((len(_CAPS), len(form)), dtype=np.int64)
-    order = form.argsort()
-    forms, starts = np.unique(form[order], return_index=True)
-    for one, at in zip(forms.tolist(), np.split(order, starts[1:]), strict=False):
-        found[:, at] = _rank_table(*rules.base[:, one], rules.fixed_hp[one])[:, triple[at]]
-    return found
-
-
-@lru_cache(maxsize=1280)  # 24 KiB each, and enough for every form of the game.
-def _rank_table(attack: float, defense: float, stamina: float, fixed_hp: bool) -> NDArray[np.int16]:
+@lru_cache(maxsize=4096)  # 8 KiB each, and enough for every form in every league.
+def rank_table(form: Form, cap: int, top_step: int, iv_floor: int = 0) -> RankTable:
     """By stat product at each triple's highest level. Ties share the better rank."""
-    stats = ALL_IVS + np.array([[attack], [defense], [stamina]])
-    step = highest_steps(stats, slack=0)
-    hp = LOWEST if fixed_hp else shown(stats[2] * MULTIPLIERS[step])
+    (attack, defense, stamina), step = _stats(form), highest_steps(form, cap, top_step)
+    hp = LOWEST if form.dex == SHEDINJA else all_shown(stamina * MULTIPLIERS[step])
     # The whole numbers are multiplied first, so that equal products come out exactly equal.
-    products = stats[0] * stats[1] * hp * SQUARES[step]
+    products = attack * defense * hp * SQUARES[step]
+    products[(step < 0) | (ALL_IVS.min(axis=0) < iv_floor)] = 0
 
-    table = np.empty(products.shape, dtype=np.int16)
-    for league, product in enumerate(products):
-        order = (-product).argsort()
-        is_new = np.diff(product[order], prepend=np.inf) < 0
-        table[league, order] = np.maximum.accumulate(is_new * np.arange(1, len(order) + 1))
-    return table
+    order = (-products).argsort()
+    is_new = np.diff(products[order], prepend=np.inf) < 0
+    ranks = np.empty(len(order), dtype=np.int16)
+    ranks[order] = np.maximum.accumulate(is_new * np.arange(1, len(order) + 1))
+    return RankTable(ranks * (products > 0), float(products.max()))
+
+
+def _stats(form: Form) -> Floats:
+    stats: Floats = ALL_IVS + np.array([[form.attack], [form.defense], [form.stamina]], dtype=float)
+    return stats

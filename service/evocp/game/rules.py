@@ -11,13 +11,12 @@ from evocp.arrays import ABSENT, Floats, Ints
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.chains import Chains, trace
 from evocp.game.forms import GENDER_SIGNS, GENDERS
-from evocp.game.iv_pairs import PairTables
 from evocp.game.levels import MEGA_STEPS, MULTIPLIERS, TOP_STEP
 from evocp.game.names.reading import Names
-from evocp.game.stats import MAX_IV, SLACK, raw_cp, shown
+from evocp.game.stats import MAX_IV, SLACK, all_shown, raw_cp
 from evocp.game.tables import BUILT_IN, Tables, read_tables
 
-_SHEDINJA = 292
+SHEDINJA = 292
 
 
 class Rules:
@@ -35,33 +34,30 @@ class Rules:
         self.base = np.array(stats, dtype=np.float64).T.copy()
         """Base stats, shaped (3, forms)."""
         self.dex = np.array([form.dex for form in self.forms])
-        self.fixed_hp = self.dex == _SHEDINJA
+        self.fixed_hp = self.dex == SHEDINJA
         """Forms whose HP is 10 whatever their stamina."""
         self.is_mega = np.array([form.is_mega for form in self.forms])
         self.top_step = TOP_STEP + MEGA_STEPS * self.is_mega
         self.display = np.array([*(form.name for form in self.forms), None], dtype=object)
         """Each form's name, and None at index NO_TARGET."""
 
-        self.pairs = PairTables(self.base)
-
-        every = np.arange(len(self.forms))
-        self.extremes = np.array([self.strength(every, 0), self.strength(every, MAX_IV)])
-        """`strength` at the lowest and the highest IVs, shaped (2, 2, forms)."""
+        self.form_names = [form.name for form in self.forms]
+        self.margin = np.zeros(len(self.forms))
+        self.is_provisional = np.zeros(len(self.forms), dtype=np.bool_)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Rules, (self.tables,)
 
-    def strength(self, form: Ints, iv: Floats | float) -> Floats:
-        """Raw CP and HP at a multiplier of 1, with `iv` in every stat, shaped (2, n)."""
-        stats = self.base.take(form, axis=1) + iv
-        return np.array([raw_cp(stats, 1.0), np.where(self.fixed_hp[form], 1e-9, stats[2])])
-
     def range_of(self, form: int) -> dict[str, tuple[int, int]]:
         """The lowest and highest `cp` and `hp` that a form can show."""
-        powers = MULTIPLIERS[[[0], [self.top_step[form]]]] ** [2, 1]
-        lowest, highest = self.extremes[..., form] * powers
-        ends = zip(shown(lowest, -SLACK).tolist(), shown(highest, SLACK).tolist(), strict=True)
-        return dict(zip(("cp", "hp"), ends, strict=True))
+        stats, multiplier = (
+            self.base[:, [form]] + [0, MAX_IV],
+            MULTIPLIERS[[0, self.top_step[form]]],
+        )
+        slack = np.array([1 - SLACK, 1 + SLACK])
+        cp = all_shown(raw_cp(stats, multiplier) * slack).tolist()
+        hp = all_shown(stats[2] * multiplier * slack * ~self.fixed_hp[form]).tolist()
+        return {"cp": (cp[0], cp[1]), "hp": (hp[0], hp[1])}
 
     def is_plain(self, form: int) -> bool:
         """Whether the form goes by its species' name alone."""

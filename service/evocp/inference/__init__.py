@@ -1,1 +1,1 @@
-"""From Pokémon to predictions. `predict.predict` is the one path that every interface takes."""
+"""From Pokémon to predictions. `prediction.predict` is the one path that every interface takes."""

@@ -1,129 +1,101 @@
-"""Every (level, IVs) that fits what a player sees.
+"""Every level and triple of IVs that fits what a player sees.
 
-CP bounds the level; at each level, CP and HP bound the stamina IV; and in each such *cell*, the
-attack and defence IVs that give the CP are one run of the form's sorted pairs.
+A candidate is one whole number, with its step and then its three IVs as digits in base 16.
 """
 
-from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from math import isnan, sqrt
 
 import numpy as np
 
-from evocp.arrays import Floats, Ints, expand
-from evocp.game.iv_pairs import PAIR_IVS
+from evocp.arrays import IntMatrix, Ints
+from evocp.compiling import entry_point, loop
 from evocp.game.levels import MULTIPLIERS, SQUARES
-from evocp.game.rules import Rules
-from evocp.game.stats import MAX_IV, raw_range
-from evocp.inference.checked import CheckedBatch
+from evocp.game.stats import MAX_IV
+from evocp.inference.prior import status_of, weight_of
+from evocp.inference.records import Fault, FormFacts, FormTable, Row, Rows
+from evocp.inference.request.checks import loosen, raw_readings
 
-# Work is cut into blocks of about this many candidates. That bounds memory whatever the batch
-# holds, and keeps a block in the processor's cache.
-_BLOCK = 32_000
-_ROWS_AT_ONCE = 512
+_TRIPLES = (MAX_IV + 1) ** 3
 
 
-class Cells(NamedTuple):
-    """Each holds at least one candidate."""
-
-    row: Ints
-    """Ascending."""
-    step: Ints
-    stamina: Ints
-    start: Ints
-    stop: Ints
-    """Its run in `rules.pairs.codes`."""
-
-    def take(self, at: Ints | slice) -> "Cells":
-        return Cells._make(column[at] for column in self)
+@loop
+def _pack(step: int, attack: int, defense: int, stamina: int) -> int:
+    return ((step * 16 + attack) * 16 + defense) * 16 + stamina
 
 
-class Candidates(NamedTuple):
-    row: Ints
-    """Ascending."""
-    step: Ints
-    ivs: Ints
-    """Shaped (3, candidates)."""
+@loop
+def unpack(candidate: int) -> tuple[int, tuple[int, int, int]]:
+    """Its step, and its attack, defence and stamina IVs."""
+    return candidate >> 12, (candidate >> 8 & 15, candidate >> 4 & 15, candidate & 15)
 
 
-def find_cells(rules: Rules, checked: CheckedBatch, rows: Ints) -> Iterator[Cells]:
-    """The cells of `rows`, in blocks of whole rows. A row that has none cannot exist."""
-    rules.pairs.fill(checked.form)
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        cells = _cells(rules, checked, rows[first : first + _ROWS_AT_ONCE])
-        if checked.ivs is not None or checked.floor is not None:
-            cells = _with_allowed_ivs(rules, checked, cells)
-        yield from _blocks(cells)
+@loop
+def find_candidates(pokemon: Row, form: FormFacts) -> Ints:
+    """The lowest step first. Where stats are in doubt and none fits, those that come nearest."""
+    candidates = _exact_candidates(pokemon, form)
+    while not len(candidates) and loosen(pokemon, form):
+        candidates = _exact_candidates(pokemon, form)
+    return candidates
 
 
-def spread(rules: Rules, checked: CheckedBatch, cells: Cells) -> tuple[Ints, Ints]:
-    """Each candidate's cell, and the code of its attack and defence IVs."""
-    cell, place = expand(cells.start, cells.stop)
-    code = rules.pairs.codes.take(place).astype(np.int64)
-    if checked.ivs is None and checked.floor is None:
-        return cell, code
-    lowest, highest = (end[:2].take(cells.row[cell], axis=1) for end in _iv_limits(checked))
-    ivs = PAIR_IVS.take(code, axis=1)
-    at = np.flatnonzero(((ivs >= lowest) & (ivs <= highest)).all(axis=0))
-    return cell[at], code[at]
+@loop
+def _exact_candidates(pokemon: Row, form: FormFacts) -> Ints:
+    """HP bounds the stamina at each step. CP then bounds the attack, and at last the defence."""
+    attack, defense, stamina = int(form.attack), int(form.defense), int(form.stamina)
+    attacks = _possible(attack, pokemon.attack_iv, pokemon.floor)
+    defenses = _possible(defense, pokemon.defense_iv, pokemon.floor)
+    staminas = _possible(stamina, pokemon.stamina_iv, pokemon.floor)
+    lowest_root, highest_root = sqrt(defenses[0]), sqrt(defenses[1])
+    least_cp, most_cp = raw_readings(pokemon.cp, pokemon.tolerance)
+    least_hp, most_hp = raw_readings(np.nan if form.has_fixed_hp else pokemon.hp, pokemon.tolerance)
+
+    found, count = (
+        np.empty(max(pokemon.last_step + 1 - pokemon.first_step, 0) * _TRIPLES + 1, np.int64),
+        0,
+    )
+    for step in range(pokemon.first_step, pokemon.last_step + 1):
+        multiplier, square = float(MULTIPLIERS[step]), float(SQUARES[step])
+        by_hp = _between(least_hp / multiplier, most_hp / multiplier, staminas)
+        for own_stamina in range(by_hp[0], by_hp[1] + 1):
+            # CP is attack × √defence, times this.
+            scale = sqrt(own_stamina) * square / 10
+            least, most = least_cp / scale, most_cp / scale
+            by_cp = _between(least / highest_root, most / lowest_root, attacks)
+            for own_attack in range(by_cp[0], by_cp[1] + 1):
+                inverse = 1 / own_attack
+                first, last = _between((least * inverse) ** 2, (most * inverse) ** 2, defenses)
+                candidate = _pack(step, own_attack - attack, first - defense, own_stamina - stamina)
+                # Whether the first fits is a coin toss, on which a branch would double the time.
+                found[count] = candidate
+                count += first <= last
+                for further in range(1, last + 1 - first):
+                    found[count] = candidate + _pack(0, 0, further, 0)
+                    count += 1
+    return found[:count]
 
 
-def candidates_in(rules: Rules, checked: CheckedBatch, cells: Cells) -> Candidates:
-    cell, code = spread(rules, checked, cells)
-    ivs = np.vstack([PAIR_IVS[:, code], cells.stamina[cell]])
-    return Candidates(cells.row[cell], cells.step[cell], ivs)
+@loop
+def _possible(base: int, iv: float, floor: int) -> tuple[int, int]:
+    """The lowest and the highest that a stat can be, with its IV."""
+    return (base + int(floor), base + MAX_IV) if isnan(iv) else (base + int(iv), base + int(iv))
 
 
-def find_candidates(rules: Rules, checked: CheckedBatch, rows: Ints) -> Iterator[Candidates]:
-    return (candidates_in(rules, checked, cells) for cells in find_cells(rules, checked, rows))
+@loop
+def _between(least: float, most: float, possible: tuple[int, int]) -> tuple[int, int]:
+    """The first and the last possible whole number above `least`, up to `most`."""
+    return max(int(least) + 1, possible[0]), min(int(most), possible[1])
 
 
-def _iv_limits(checked: CheckedBatch) -> tuple[Floats, Floats]:
-    """The lowest and the highest that each IV can be, both shaped (3, rows)."""
-    ivs = np.full((3, len(checked.form)), np.nan) if checked.ivs is None else checked.ivs
-    return np.fmax(ivs, 0 if checked.floor is None else checked.floor), np.fmin(ivs, MAX_IV)
-
-
-def _cells(rules: Rules, checked: CheckedBatch, rows: Ints) -> Cells:
-    """In a loop: for each step that a row allows, for each stamina IV that CP and HP allow."""
-    form = checked.form[rows]
-    base = rules.base.take(form, axis=1)
-    worst, best = base, base + MAX_IV
-    if checked.ivs is not None or checked.floor is not None:
-        worst, best = (base + end.take(rows, axis=1) for end in _iv_limits(checked))
-    # Shaped (ends, rows). At a multiplier of 1, ten times CP is product × √stamina.
-    raw = np.array(raw_range(checked.shown.take(rows, axis=1)))
-    cp, hp = 10 * raw[:, 0], np.where(rules.fixed_hp[form], np.nan, raw[:, 1])
-    root = cp / (best[0] * np.sqrt(best[1]), worst[0] * np.sqrt(worst[1]))
-
-    first, last = checked.steps.take(rows, axis=1)
-    at, step = expand(first, last + 1)
-    square, stamina = SQUARES[step], base[2][at]
-    by_cp, by_hp = (root.take(at, axis=1) / square) ** 2, hp.take(at, axis=1) / MULTIPLIERS[step]
-    lowest = np.fmax(np.fmax(by_cp[0], by_hp[0]), worst[2][at])
-    highest = np.fmin(np.fmin(by_cp[1], by_hp[1]), best[2][at] + 1)
-    level, iv = expand(*np.ceil([lowest - stamina, highest - stamina]).astype(np.int64))
-
-    at = at[level]
-    products = cp.take(at, axis=1) / (square[level] * np.sqrt(stamina[level] + iv))
-    places = rules.pairs.place(np.concatenate((form[at],) * 2), products.ravel())
-    start, stop = places.reshape(2, -1)
-    return Cells(rows[at], step[level], iv, start, stop).take((start < stop).nonzero()[0])
-
-
-def _with_allowed_ivs(rules: Rules, checked: CheckedBatch, cells: Cells) -> Cells:
-    counts = [
-        np.bincount(spread(rules, checked, block)[0], minlength=len(block.row))
-        for block in _blocks(cells)
-    ]
-    return cells.take(np.flatnonzero(np.concatenate(counts))) if counts else cells
-
-
-def _blocks(cells: Cells) -> Iterator[Cells]:
-    sizes = (cells.stop - cells.start).cumsum()
-    if not len(sizes) or sizes[-1] <= _BLOCK:
-        yield from [cells] * bool(len(sizes))
-        return
-    cuts = cells.row.searchsorted(cells.row[sizes.searchsorted(np.arange(0, sizes[-1], _BLOCK))])
-    for first, stop in pairwise(sorted({*cuts.tolist(), len(sizes)})):
-        yield cells.take(slice(first, stop))
+@entry_point
+def list_candidates(rows: Rows, forms: FormTable) -> IntMatrix:
+    """A line for each candidate of each checked row: the row, step, three IVs and weight."""
+    lines = []
+    for row in range(len(rows)):
+        pokemon = rows[row]
+        if pokemon.fault == Fault.NONE:
+            for candidate in find_candidates(pokemon, forms[pokemon.form]):
+                step, ivs = unpack(candidate)
+                lines.append(
+                    (row, step, ivs[0], ivs[1], ivs[2], weight_of(status_of(pokemon), step, ivs))
+                )
+    return np.array(lines, np.int64) if lines else np.empty((0, 6), np.int64)

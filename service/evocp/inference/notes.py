@@ -1,69 +1,73 @@
 """What a reply says beside its numbers: why a row has no evolution, and what was not used."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from evocp.game.forms import GENDER_NAMES, Stage
 from evocp.game.remarks import price_remarks, remarks, trade_remarks
-from evocp.inference.fields import FIELDS, Role, field_names
+from evocp.inference.columns import rows_that_evolve
 from evocp.inference.prediction import Predictions
+from evocp.inference.request.fields import FIELDS
 
-_PLANS = field_names(Role.PLAN)
 
-
-def row_notes(predictions: Predictions) -> list[str | None]:
-    """A note or None for each row. It means nothing where the row has an error."""
-    rules, checked = predictions.model.domain.rules, predictions.checked
-    notes = list(map(remarks(rules).get, checked.form.tolist()))
-    added = [*checked.batch.notes.items(), *_cost_notes(predictions)]
-
-    if checked.batch.gives("gender"):
-        chains, form = predictions.model.domain.chains, checked.form
-        can_evolve = chains.stop[Stage.NEXT][form] > chains.start[form]
-        for row in np.flatnonzero(can_evolve & ~predictions.rows_that(evolve=True)).tolist():
-            if gender := GENDER_NAMES.get(checked.batch.numbers["gender"][row]):
-                added.append((row, f"A {gender} {rules.display[form[row]]} cannot evolve."))
-        is_other = np.abs(checked.batch.numbers["gender"] - rules.gender[form]) > 0
-        denied = "The name gives another gender, so gender was not used."
-        added += [(row, denied) for row in is_other.nonzero()[0].tolist()]
-
+def row_notes(predictions: Predictions, forms: list[int] | None = None) -> dict[int, str]:
+    """By row, for those that have one. A note means nothing where its row has an error."""
+    by_form = remarks(predictions.model.domain.rules)
+    forms = forms or predictions.rows["form"].tolist()
+    notes = {row: by_form[form] for row, form in enumerate(forms) if form in by_form}
+    added = [*predictions.batch.notes.items()]
+    if predictions.model.domain.is_formula:
+        added += _cost_notes(predictions)
+    if "gender" in predictions.batch.numbers:
+        added += _gender_notes(predictions)
     for row, note in added:
-        notes[row] = f"{notes[row]} {note}" if notes[row] else note
+        notes[row] = f"{notes[row]} {note}" if row in notes else note
     return notes
 
 
-def _cost_notes(predictions: Predictions) -> list[tuple[int, str]]:
+def _cost_notes(predictions: Predictions) -> Iterable[tuple[int, str]]:
     """What a trade would save, and why a league's entry has no cost."""
-    domain, batch = predictions.model.domain, predictions.checked.batch
-    (rows, chains, _), notes = predictions.estimates, []
-    if "traded" in domain.fields:
-        by_chain = trade_remarks(domain.rules)
-        if not by_chain.keys().isdisjoint(chains.tolist()):
-            stays_shadow = batch.flag("shadow") & ~batch.flag("purify")
-            gains = ~(batch.flag("traded") | batch.flag("lucky") | stays_shadow)[rows]
-            pairs = zip(rows[gains].tolist(), chains[gains].tolist(), strict=True)
-            notes += [(row, by_chain[chain]) for row, chain in pairs if chain in by_chain]
-    if predictions.options.leagues:
-        forms, purify = predictions.checked.form.tolist(), batch.flag("purify").tolist()
-        for row in np.flatnonzero(predictions.rows_that(evolve=False)).tolist():
-            reasons = price_remarks(domain.rules, forms[row], purify=purify[row])
-            notes += [(row, reason) for reason in reasons]
-    return list(dict.fromkeys(notes))
+    rules, rows, notes = predictions.model.domain.rules, predictions.rows, []
+    by_chain, chains = trade_remarks(rules), predictions.estimates["chain"].tolist()
+    if not by_chain.keys().isdisjoint(chains):
+        stays_shadow = (rows["shadow"] > 0) & ~(rows["purify"] > 0)
+        gains = (~((rows["traded"] > 0) | (rows["lucky"] > 0) | stays_shadow)).tolist()
+        pairs = zip(predictions.estimates["row"].tolist(), chains, strict=True)
+        notes += [
+            (row, by_chain[chain]) for row, chain in pairs if chain in by_chain and gains[row]
+        ]
+    if predictions.league_entries is not None:
+        forms, purify = rows["form"].tolist(), (rows["purify"] > 0).tolist()
+        for row in np.flatnonzero(rows["is_ranked"]).tolist():
+            notes += [(row, why) for why in price_remarks(rules, forms[row], purify=purify[row])]
+    return dict.fromkeys(notes)
+
+
+def _gender_notes(predictions: Predictions) -> Iterator[tuple[int, str]]:
+    domain, form, gender = (
+        predictions.model.domain,
+        *(predictions.rows[n] for n in ("form", "gender")),
+    )
+    can_evolve = domain.chains.stop[Stage.NEXT][form] > domain.chains.start[form]
+    for row in np.flatnonzero(can_evolve & (gender > 0) & ~rows_that_evolve(predictions)).tolist():
+        yield row, f"A {GENDER_NAMES[gender[row]]} {domain.rules.display[form[row]]} cannot evolve."
+    for row in np.flatnonzero(np.abs(gender - domain.rules.gender[form]) > 0).tolist():
+        yield row, "The name gives another gender, so gender was not used."
 
 
 def unused_fields(predictions: Predictions) -> dict[int, list[str]]:
     """By row, the fields that it gives and that had no effect; and `leagues`, without IVs."""
-    batch, used = predictions.checked.batch, predictions.model.domain.fields
+    batch, used = predictions.batch, predictions.model.domain.fields
     unused: dict[int, list[str]] = {}
-    if predictions.options.leagues:
-        unranked = np.flatnonzero(~predictions.rows_that(evolve=False))
-        unused = {row: ["leagues"] for row in unranked.tolist()}
-    if batch.numbers.keys() <= used and not batch.gives(*_PLANS):
+    if predictions.league_entries is not None:
+        unused = {
+            row: ["leagues"] for row in np.flatnonzero(~predictions.rows["is_ranked"]).tolist()
+        }
+    if used.issuperset(batch.numbers):
         return unused
     for name, field in FIELDS.items():
-        if batch.gives(*field.columns) and (name not in used or field.role is Role.PLAN):
-            rows = batch.rows_giving(name)
-            if name in used:  # A plan bears only on what is predicted.
-                rows[predictions.estimates.row] = False
-            for row in rows.nonzero()[0].tolist():
+        if name not in used and batch.gives(*field.columns):
+            for row in batch.rows_giving(name).nonzero()[0].tolist():
                 unused.setdefault(row, []).append(name)
     return unused

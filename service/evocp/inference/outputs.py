@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any, NotRequired, get_args
 
 from typing_extensions import TypedDict, get_type_hints, is_typeddict
 
-from evocp.game.leagues import LEAGUE_CAPS, by_league
-from evocp.inference.fields import about
+from evocp.game.leagues import by_league
+from evocp.inference.request.fields import about
+
+CONFIDENCE = 0.9
+"""The chance that the true CP lies from `low` to `high`."""
 
 
 class Bounds(TypedDict):
@@ -27,6 +30,7 @@ class LeagueEntry(TypedDict):
     level: float
     cp: int
     rank: Annotated[int, about("By stat product, from 1 to 4096.")]
+    percent: Annotated[float, about("Its stat product over rank 1's, from 0 to 100.")]
     stardust: NotRequired[Annotated[int, about("Absent where the price is not known.")]]
     candy: NotRequired[Annotated[int, about("Absent where the price is not known.")]]
     xl_candy: NotRequired[int]
@@ -100,4 +104,3 @@ def _flatten(shape: Any, keys: tuple[str, ...] = ()) -> Iterator[Output]:
 
 
 OUTPUTS = {output.name: output for output in _flatten(Evolution)}
-FITS_COLUMNS = [f"fits_{league}" for league in LEAGUE_CAPS]

@@ -1,80 +1,144 @@
 """The one prediction path."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, Protocol
 
-import numpy as np
-
-from evocp.arrays import Arrays, Ints, Mask
+from evocp.arrays import Records
 from evocp.errors import ErrorCode, EvocpError
-from evocp.game.chains import NO_TARGET
-from evocp.game.forms import Stage
-from evocp.inference.batch import Batch
-from evocp.inference.checked import CheckedBatch
-from evocp.inference.fields import Role, field_names
-from evocp.inference.identity import identify
-from evocp.inference.model import Domain, Estimates, Model, Options
-from evocp.inference.model_id import FORMULA
-from evocp.inference.row_errors import RowErrors
-from evocp.inference.targets import choose_chains
+from evocp.game.forms import STAGES, Stage
+from evocp.game.ranks import top_step_of
+from evocp.inference.domain import Domain
+from evocp.inference.model_id import FORMULA, ModelId
+from evocp.inference.records import BLANK_ROW, Fault
+from evocp.inference.request.batch import Batch
+from evocp.inference.request.checks import check_rows, choose_chains
+from evocp.inference.request.faults import explain_fault, refuse_other_species
+from evocp.inference.request.fields import Role, field_names
+from evocp.inference.request.identity import identify, named_chains
+from evocp.inference.request.row_errors import RowErrors, require_measures
 
 _PLANS = field_names(Role.PLAN)
 _NEEDS_FORMULA = f"needs the hidden level and IVs, which only the model {FORMULA} works out."
 
 
-class Predictions(NamedTuple):
-    model: Model
-    checked: CheckedBatch
-    estimates: Estimates
+class Options(NamedTuple):
+    """What a request asks for, of all its rows."""
+
+    up_to: Stage = Stage.NEXT
+    leagues: bool = False
+    level_cap: float | None = None
+
+
+class CheckedBatch(NamedTuple):
+    """A batch that has been held to a domain."""
+
+    batch: Batch
+    rows: Records
+    """A `Row` for each Pokémon."""
+    estimates: Records
+    """An `Estimate` for each chain that is open to a row without a fault, in the rows' order."""
     errors: RowErrors
-    options: Options
 
-    def columns(self, unnamed: str | None = None) -> Arrays:
-        """Each output that there is, by name, with a value for each estimate.
 
-        `unnamed` is the `evolution` of not evolving, and of a target that the data does not name.
-        """
-        chains, chain = self.model.domain.chains, self.estimates.chain
-        target = chains.target[chain]
-        if self.options.leagues:
-            target[chain >= chains.staying] = NO_TARGET
-        names = self.model.domain.rules.display[target]
-        if unnamed is not None:
-            names[target == NO_TARGET] = unnamed
-        return {"evolution": names, **self.estimates.columns, "requires": chains.requires[chain]}
+class Model(Protocol):
+    id: ModelId
+    quick_rows: int
+    """Up to this many rows take a few milliseconds, whatever they hold."""
 
-    def rows_that(self, *, evolve: bool) -> Mask:
-        """The rows that have an evolution; or else those with an estimate of not evolving.
+    @property
+    def domain(self) -> Domain: ...
 
-        There is such an estimate where leagues were asked for, and the IVs are certain.
-        """
-        row, chain, _ = self.estimates
-        rows = np.zeros(len(self.checked.form), dtype=np.bool_)
-        rows[row[(chain < self.model.domain.chains.staying) == evolve]] = True
-        return rows
+    def estimate(self, checked: CheckedBatch, options: Options) -> tuple[Records, Records | None]:
+        """The estimates that prove possible, filled in; and their league entries, if asked for."""
+
+
+class Predictions(NamedTuple):
+    """The fields of a `CheckedBatch`, once a model has filled in its estimates."""
+
+    model: Model
+    batch: Batch
+    rows: Records
+    estimates: Records
+    league_entries: Records | None
+    errors: RowErrors
 
 
 def predict(model: Model, batch: Batch, options: Options = Options()) -> Predictions:  # noqa: B008
     """Every row's evolutions, or the reason that it has none to give."""
     check_options(model, options)
-    checked, row, chain, errors = prepare(model.domain, batch, options.up_to)
-    estimates = model.estimate(checked, row, chain, errors, options)
-    return Predictions(model, checked, estimates, errors, options)
+    checked = prepare(model.domain, batch, options)
+    estimates, league_entries = model.estimate(checked, options)
+    note_faults(model.domain, checked)
+    return Predictions(
+        model, checked.batch, checked.rows, estimates, league_entries, checked.errors
+    )
+
+
+def prepare(domain: Domain, batch: Batch, options: Options = Options()) -> CheckedBatch:  # noqa: B008
+    """Find what each row names, check it, and choose its chains. Training starts here too."""
+    errors = RowErrors(batch)
+    batch, forms = identify(domain.rules, batch, errors)
+    chains = named_chains(domain, batch, forms) if batch.evolves_to else None
+    return check_batch(domain, batch, forms, chains, errors, options)
+
+
+def check_batch(
+    domain: Domain,
+    batch: Batch,
+    forms: Sequence[int],
+    chains: Sequence[int] | None,
+    errors: RowErrors,
+    options: Options = Options(),  # noqa: B008
+) -> CheckedBatch:
+    """`prepare`, for rows whose forms, and any chains that they name, are known."""
+    rows = BLANK_ROW.repeat(len(forms))
+    rows["form"] = forms
+    if chains is not None:
+        rows["named_chain"] = chains
+    for name, values in batch.numbers.items():
+        if name in domain.columns:
+            rows[name] = values
+    for plan in _PLANS:
+        if plan in batch.numbers and not domain.is_formula:
+            detail = f"{plan} {_NEEDS_FORMULA}"
+            errors.flag(batch.rows_giving(plan), plan, detail, ErrorCode.INVALID_REQUEST)
+    if domain.is_own_game:
+        refuse_other_species(domain, rows["form"], errors)
+        require_measures(batch, domain.required, errors)
+    if errors:
+        rows["fault"][list(errors)] = Fault.ALREADY_WORDED
+
+    check_rows(rows, domain.form_table, domain.is_formula, domain.lucky_floor)
+    all_stages = options.up_to is Stage.LATER
+    estimates = choose_chains(
+        rows, domain.form_table, domain.chain_table, all_stages, options.leagues
+    )
+    return CheckedBatch(batch, rows, estimates, errors)
+
+
+def note_faults(domain: Domain, checked: CheckedBatch) -> RowErrors:
+    """The batch's errors, with one added for each fault that the loops have found."""
+    for row in checked.rows["fault"].nonzero()[0].tolist():
+        checked.errors.add(row, partial(explain_fault, domain, checked.batch, checked.rows))
+    return checked.errors
+
+
+def read_options(stages: object, leagues: object = False, level_cap: object = None) -> Options:
+    if not isinstance(stages, str) or stages not in STAGES:
+        raise EvocpError(ErrorCode.INVALID_REQUEST, "stages is 'next' or 'all'.", "stages")
+    if not isinstance(leagues, bool):
+        raise EvocpError(ErrorCode.INVALID_REQUEST, "leagues is true or false.", "leagues")
+    if not isinstance(level_cap, int | float | None):
+        raise EvocpError(ErrorCode.INVALID_REQUEST, "level_cap is a number.", "level_cap")
+    return Options(STAGES[stages], leagues, level_cap)
 
 
 def check_options(model: Model, options: Options) -> None:
-    if options.leagues and model.id.name != FORMULA:
+    if options.leagues and not model.domain.is_formula:
         raise EvocpError(ErrorCode.INVALID_REQUEST, f"leagues {_NEEDS_FORMULA}", "leagues")
-
-
-def prepare(
-    domain: Domain, batch: Batch, up_to: Stage = Stage.NEXT
-) -> tuple[CheckedBatch, Ints, Ints, RowErrors]:
-    """The checked batch, its (row, chain) pairs and its errors. Training starts here too."""
-    errors = RowErrors(batch)
-    batch, form = identify(domain.rules, batch, errors)
-    for plan in _PLANS:
-        if plan in batch.numbers and plan not in domain.fields:
-            detail = f"{plan} {_NEEDS_FORMULA}"
-            errors.flag(batch.rows_giving(plan), plan, detail, ErrorCode.INVALID_REQUEST)
-    checked = domain.check(batch, form, errors)
-    return checked, *choose_chains(domain.rules, domain.chains, checked, up_to, errors), errors
+    if options.level_cap is not None and not options.leagues:
+        detail = "level_cap has no effect without leagues."
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "level_cap")
+    if options.level_cap is not None:
+        top_step_of(options.level_cap)

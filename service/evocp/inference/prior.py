@@ -5,10 +5,11 @@
 
 import numpy as np
 
-from evocp.arrays import Floats, Ints, Mask
+from evocp.arrays import Floats, Mask
+from evocp.compiling import loop
 from evocp.game.levels import LEVELS, MEGA_STEPS, TOP_STEP
 from evocp.game.stats import MAX_IV
-from evocp.inference.batch import Batch
+from evocp.inference.records import Row
 
 # Raids, eggs and research give no IV below this.
 HIGH_IV = 10
@@ -38,16 +39,7 @@ HIGH_IV_ODDS = ((MAX_IV + 1) / (MAX_IV + 1 - HIGH_IV)) ** 3
 """How much likelier a triple of high IVs is from such an origin than from the wild."""
 
 STATUSES = (*STATUS_SHARES, "lucky")
-"""Each has levels of its own. A later one overrules an earlier."""
-
-
-def status_of(batch: Batch) -> Ints:
-    """For each row, 0 or else its place in STATUSES, from 1."""
-    status = np.zeros(len(batch), dtype=np.int64)
-    for number, flag in enumerate(STATUSES, 1):
-        if flag in batch.numbers:
-            status[batch.flag(flag)] = number
-    return status
+"""Each has levels of its own."""
 
 
 def _by_status() -> Floats:
@@ -66,8 +58,18 @@ CHANCES = _by_status()
 """Shaped (statuses, ordinary and high-IV origins, steps)."""
 
 _weights = np.stack([CHANCES[:, 0], CHANCES[:, 0] + CHANCES[:, 1] * HIGH_IV_ODDS], axis=1)
-WEIGHTS: Floats = np.pad(np.ceil(_weights * 1e6), [(0, 0), (0, 0), (0, MEGA_STEPS)], mode="edge")
-"""A candidate's weight, by [status, all its IVs are high, step].
+WEIGHTS = np.pad(
+    np.ceil(_weights * 1e6).astype(np.int64), [(0, 0), (0, 0), (0, MEGA_STEPS)], "edge"
+)
+"""A candidate's weight, by [status, all its IVs are high, step]. Whole numbers add up exactly."""
 
-They are whole numbers, so their sums are exact and no row's answer depends on its neighbours.
-"""
+
+@loop
+def status_of(pokemon: Row) -> int:
+    """Its status's place in STATUSES, from 1, or 0 if it has none."""
+    return 3 if pokemon.lucky > 0 else 2 if pokemon.purified > 0 else int(pokemon.shadow > 0)
+
+
+@loop
+def weight_of(status: int, step: int, ivs: tuple[int, int, int]) -> int:
+    return int(WEIGHTS[status, int(min(ivs) >= HIGH_IV), step])

@@ -1,20 +1,26 @@
 """Predictions as the plain dicts that the service, the command line and the library return."""
 
-from itertools import compress
 from typing import Annotated, Any, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from evocp.arrays import ABSENT, Arrays
+from evocp.arrays import ABSENT
 from evocp.errors import ErrorCode, EvocpError
-from evocp.inference.fields import about
+from evocp.game.leagues import LEAGUE_CAPS
 from evocp.inference.notes import row_notes, unused_fields
-from evocp.inference.outputs import OUTPUTS, Evolution, Leagues
+from evocp.inference.outputs import Evolution, Leagues
 from evocp.inference.prediction import Predictions
+from evocp.inference.request.fields import about
+
+_LEAGUES = list(LEAGUE_CAPS)
+_EXACT = ["least", "most", *(f"fits_{league}" for league in _LEAGUES)]
 
 
 class _Remarks(TypedDict):
+    unevolved: NotRequired[
+        Annotated[Evolution, about("The Pokémon itself, if that is not simply the CP given.")]
+    ]
     leagues: NotRequired[Annotated[Leagues, about("For not evolving.")]]
     note: NotRequired[Annotated[str, about("What a player should know, such as why it is final.")]]
     unused: NotRequired[Annotated[list[str], about("Fields that were given and had no effect.")]]
@@ -63,57 +69,73 @@ def batch_reply(predictions: Predictions) -> BatchPrediction:
 def single_replies(predictions: Predictions) -> list[Prediction | EvocpError]:
     """For each row, the reply that it would get if it were asked alone."""
     replies = _answers(predictions, {"model": str(predictions.model.id)})
-    for row, error in predictions.errors.items():
-        replies[row] = error
+    for row in predictions.errors:
+        replies[row] = predictions.errors[row]
     return replies
 
 
 def _answers(predictions: Predictions, heading: dict[str, str]) -> list[Any]:
     """Each row's answer, after the keys of `heading`."""
-    domain, (rows, chain, _) = predictions.model.domain, predictions.estimates
-    species = domain.rules.display[predictions.checked.form].tolist()
-    answers: list[Any] = [{**heading, "species": name, "evolutions": []} for name in species]
-    evolutions = _nested(predictions.columns(), len(rows))
+    domain, estimates = predictions.model.domain, predictions.estimates
+    names, forms = domain.rules.form_names, predictions.rows["form"].tolist()
+    answers: list[Any] = [{**heading, "species": names[form], "evolutions": []} for form in forms]
+    rows, chains, staying = (
+        estimates["row"].tolist(),
+        estimates["chain"].tolist(),
+        domain.chains.staying,
+    )
+    evolutions = _evolutions(predictions, chains)
+    for row, chain, evolution in zip(rows, chains, evolutions, strict=True):
+        if chain < staying:
+            answers[row]["evolutions"].append(evolution)
+        elif predictions.rows["shows_unevolved"][row]:
+            answers[row]["unevolved"] = evolution
 
-    if predictions.options.leagues:
-        is_ranked = predictions.rows_that(evolve=False)[rows]
-        for at in is_ranked.nonzero()[0].tolist():
-            evolutions[at].setdefault("leagues", {})
-        stays = chain >= domain.chains.staying
-        for at in stays.nonzero()[0].tolist():
-            answers[rows[at]]["leagues"] = evolutions[at]["leagues"]
-        rows, evolutions = rows[~stays], list(compress(evolutions, ~stays))
-
-    for row, evolution in zip(rows.tolist(), evolutions, strict=True):
-        answers[row]["evolutions"].append(evolution)
-    notes = row_notes(predictions)
-    for answer, note in compress(zip(answers, notes, strict=True), notes):
-        answer["note"] = note
+    for at, leagues in _leagues(predictions).items():
+        (evolutions[at] if chains[at] < staying else answers[rows[at]])["leagues"] = leagues
+    for row, note in row_notes(predictions, forms).items():
+        answers[row]["note"] = note
     for row, fields in unused_fields(predictions).items():
         answers[row]["unused"] = fields
     return answers
 
 
-def _nested(columns: Arrays, count: int) -> list[Any]:
-    """Flat columns as `Evolution`s. Filling a column at a time is the quickest way to make them."""
-    evolutions: list[Any] = [{} for _ in range(count)]
-    entries = evolutions
-    filling: tuple[str, ...] = ()
-    for name, column in columns.items():
-        output, values = OUTPUTS[name], column.tolist()
-        group, key = output.group, output.key
-        if output.is_optional:
-            is_present = values if output.kind is str else (column != ABSENT).tolist()
-            for entry, value in compress(zip(evolutions, values, strict=True), is_present):
-                for outer in group:
-                    entry = entry.setdefault(outer, {})
-                entry[key] = value
-            continue
-        if group != filling:
-            entries = (
-                [entry.setdefault(group[0], {}) for entry in evolutions] if group else evolutions
-            )
-            filling = group
-        for entry, value in zip(entries, values, strict=True):
-            entry[key] = value
+def _evolutions(predictions: Predictions, chains: list[int]) -> list[Any]:
+    """An `Evolution` for each estimate, without its leagues."""
+    domain, estimates = predictions.model.domain, predictions.estimates
+    targets, cps = domain.targets, [estimates[name].tolist() for name in ("cp", "low", "high")]
+    evolutions: list[Any] = [
+        {"species": targets[chain], "cp": cp, "low": low, "high": high}
+        for chain, cp, low, high in zip(chains, *cps, strict=True)
+    ]
+    if domain.is_formula:
+        exact = [estimates[name].tolist() for name in _EXACT]
+        for evolution, least, most, little, great, ultra in zip(evolutions, *exact, strict=True):
+            evolution["bounds"] = {"min": least, "max": most}
+            evolution["fits"] = {"little": little, "great": great, "ultra": ultra}
+    labels, unboosted = domain.labels, estimates["unboosted_cp"].tolist()
+    for evolution, chain, cp in zip(evolutions, chains, unboosted, strict=True):
+        if cp != ABSENT:
+            evolution["unboosted_cp"] = cp
+        if chain in labels:
+            evolution |= labels[chain]
     return evolutions
+
+
+def _leagues(predictions: Predictions) -> dict[int, Leagues]:
+    """By estimate, for those of the rows that are ranked."""
+    if predictions.league_entries is None:
+        return {}
+    is_ranked = predictions.rows["is_ranked"][predictions.estimates["row"]]
+    leagues: dict[int, Any] = {at: {} for at in is_ranked.nonzero()[0].tolist()}
+    for at, league, _, _, level, cp, rank, percent, *costs in predictions.league_entries.tolist():
+        entry = leagues[at][_LEAGUES[league]] = {
+            "level": level,
+            "cp": cp,
+            "rank": rank,
+            "percent": percent,
+        }
+        for currency, cost in zip(("stardust", "candy", "xl_candy"), costs, strict=True):
+            if cost != ABSENT:
+                entry[currency] = cost
+    return leagues

@@ -15,7 +15,7 @@ from typing import Annotated, NotRequired
 from pydantic import BaseModel, ConfigDict, Field, with_config
 
 from evocp.errors import ErrorCode
-from evocp.inference.fields import STRICT, Pokemon, Whole
+from evocp.inference.request.fields import STRICT, Pokemon, Whole
 from evocp.training.recipe import Recipe
 
 

@@ -9,7 +9,7 @@ import time
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation.observations import observe
 from evocp.game.rules import load_rules
-from evocp.inference.batch import batch_of
+from evocp.inference.request.batch import batch_of
 from evocp.jobs.child import ProgressReport, TrainingRequest
 from evocp.store.versions import Store
 from evocp.training.recipe import Recipe

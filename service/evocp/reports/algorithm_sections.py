@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evocp.arrays import Floats
-from evocp.inference.regression import gam
+from evocp.inference.learned.regression import gam
 from evocp.reports.figure_table import FigureTable
 from evocp.reports.layout import BLUE, GREY, ORANGE, Section, panels
 from evocp.store.artifact import Weights
@@ -63,7 +63,7 @@ def _linear(manifest: Manifest, weights: Weights) -> list[Section]:
 
 def _gam(manifest: Manifest, weights: Weights) -> list[Section]:
     regression, scale, offset = (
-        gam(weights.regression),
+        gam(weights.regression, len(manifest.features)),
         weights.regression["scale"],
         weights.regression["offset"],
     )

@@ -1,8 +1,8 @@
 """The page that explains one stored version."""
 
 from evocp.game.stats import evolution_multiplier
-from evocp.inference.departure_features import FEATURES
-from evocp.inference.stat_features import StatFeatures
+from evocp.inference.learned.feature_sets import FirstStatFeatures
+from evocp.inference.learned.features import FEATURES
 from evocp.reports.algorithm_sections import SECTIONS, evolution_names
 from evocp.reports.figure_table import Cell, FigureTable
 from evocp.reports.layout import BLUE, GREY, Section, panels, render_page
@@ -47,7 +47,7 @@ def _rows_fitted(manifest: Manifest) -> str:
 
 def _features(manifest: Manifest, weights: Weights) -> Section:
     meanings = _MEASURES | FEATURES
-    if manifest.feature_set == StatFeatures.name:  # It has the same six, under other names.
+    if manifest.feature_set == FirstStatFeatures.name:  # It has the same six, under other names.
         meanings = dict(zip(manifest.features, FEATURES.values(), strict=True))
     rows: list[list[Cell]] = [[name, meanings[name]] for name in manifest.features]
     tables = [FigureTable("The learner's inputs", ["feature", "meaning"], rows)]

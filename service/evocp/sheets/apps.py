@@ -6,7 +6,7 @@ import numpy as np
 
 from evocp.arrays import Floats
 from evocp.game.levels import LEVELS
-from evocp.inference.fields import IV_COLUMNS
+from evocp.inference.request.fields import IV_COLUMNS
 from evocp.sheets import cells
 from evocp.sheets.block import Block
 from evocp.sheets.iv_columns import ALL_THREE

@@ -15,8 +15,8 @@ from evocp.game.forms import Stage
 from evocp.game.names.lookup import may_be_costume
 from evocp.game.names.reading import Names, Reading
 from evocp.game.rules import Rules
-from evocp.inference.batch import Batch
 from evocp.inference.formula import can_exist
+from evocp.inference.request.batch import Batch
 from evocp.sheets import cells
 from evocp.sheets.headings import Columns
 

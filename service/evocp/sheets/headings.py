@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.names.words import key
-from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
+from evocp.inference.request.fields import FIELD_OF_COLUMN, IV_COLUMNS
 from evocp.sheets.iv_columns import HP_HEADINGS, iv_headings, keep_iv_columns
 
 _POKEMON = "ポケモン 포켓몬 寶可夢 宝可梦"

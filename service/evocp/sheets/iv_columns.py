@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from evocp.game.stats import MAX_IV
-from evocp.inference.fields import IV_COLUMNS
+from evocp.inference.request.fields import IV_COLUMNS
 from evocp.sheets import cells
 
 ALL_THREE = "ivs"

@@ -11,9 +11,9 @@ from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.names.words import key
 from evocp.game.rules import Rules
-from evocp.inference.batch import Batch, join_batches
-from evocp.inference.fields import FIELD_OF_COLUMN, Kind, Role, field_names
-from evocp.inference.identity import with_readings
+from evocp.inference.request.batch import Batch, join_batches
+from evocp.inference.request.fields import FIELD_OF_COLUMN, Kind, Role, field_names
+from evocp.inference.request.identity import with_readings
 from evocp.sheets import cells
 from evocp.sheets.apps import apply_app_rules
 from evocp.sheets.block import Block, Reader, blocks_of

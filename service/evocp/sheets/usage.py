@@ -4,7 +4,7 @@ from collections.abc import Set
 
 from evocp.errors import listing, listing_some, shorten
 from evocp.game.names.words import key
-from evocp.inference.fields import FIELD_OF_COLUMN, IV_COLUMNS
+from evocp.inference.request.fields import FIELD_OF_COLUMN, IV_COLUMNS
 from evocp.sheets.headings import FIELD_OF_AUXILIARY
 from evocp.sheets.iv_columns import ALL_THREE, HP_HEADINGS
 from evocp.sheets.sheet import Sheet

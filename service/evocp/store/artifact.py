@@ -15,9 +15,10 @@ import numpy as np
 from evocp.arrays import Arrays
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.rules import Rules
-from evocp.inference.learned import FEATURE_SETS, Learned, LearnedArrays
+from evocp.inference.learned import Learned, LearnedArrays
+from evocp.inference.learned.feature_sets import FEATURE_SETS
+from evocp.inference.learned.regression import REGRESSION_FUNCTIONS, RegressionFunction
 from evocp.inference.model_id import ModelId
-from evocp.inference.regression import REGRESSION_FUNCTIONS, RegressionFunction
 from evocp.store.manifest import FORMAT_VERSION, Manifest
 
 MANIFEST, WEIGHTS, PIPELINE = "manifest.json", "weights.npz", "model.joblib"
@@ -40,7 +41,7 @@ class Weights:
     """The tables' `stats` of its `forms` at the time, and the digests of its observed rows."""
 
     def replays(self, regression: RegressionFunction) -> bool:
-        outputs = regression(self.probes["features"])
+        outputs = regression(np.array(self.probes["features"], np.float64, order="C"))
         return np.allclose(outputs, self.probes["outputs"], rtol=1e-7, atol=1e-7)
 
 

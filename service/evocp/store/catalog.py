@@ -5,8 +5,8 @@ from contextlib import suppress
 from pydantic import Field
 
 from evocp.errors import EvocpError
-from evocp.inference.fields import Role, field_names
 from evocp.inference.model_id import FORMULA, ModelId
+from evocp.inference.request.fields import Role, field_names
 from evocp.store.manifest import Manifest, Record
 from evocp.store.pointer import LiveChange
 from evocp.store.registry import Registry

@@ -9,8 +9,8 @@ from evocp.errors import ErrorCode, EvocpError, is_out_of_descriptors
 from evocp.game.rules import Rules, load_rules
 from evocp.inference.formula import Formula
 from evocp.inference.learned import Learned
-from evocp.inference.model import Model
 from evocp.inference.model_id import FORMULA, ModelId, parse_reference
+from evocp.inference.prediction import Model
 from evocp.settings import Settings
 from evocp.store.artifact import MANIFEST, Artifact
 from evocp.store.versions import Store

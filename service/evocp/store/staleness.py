@@ -5,8 +5,7 @@ import numpy as np
 from evocp.arrays import Arrays, Ints
 from evocp.errors import listing_some
 from evocp.game.rules import load_rules
-from evocp.inference.formula import CurrentGame
-from evocp.inference.model import Domain
+from evocp.inference.domain import Domain
 from evocp.store.artifact import Artifact
 
 _LISTED = 5
@@ -29,7 +28,7 @@ def staleness(artifact: Artifact, domain: Domain) -> str | None:
         built_in = load_rules()
         if trained_under != built_in.version:
             return f"It was trained under rules {trained_under}, whose stats may have differed."
-        then = snapshot(CurrentGame(built_in))
+        then = snapshot(Domain(built_in, ()))
 
     stats = dict(zip(then["forms"].tobytes().decode().split("\n"), then["stats"].T, strict=True))
     changed = [

@@ -10,7 +10,7 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation.agreement import Agreement
 from evocp.evaluation.examples import Examples
 from evocp.evaluation.scores import Answers
-from evocp.inference.design import Design, join_designs
+from evocp.inference.learned.design import Design, join_designs
 from evocp.training.fitting import design_of
 from evocp.training.learning import Lesson, learn
 from evocp.training.trained import Progress
@@ -22,11 +22,12 @@ _ONE_FOLD_FROM = 5_000
 class HeldOutRows(NamedTuple):
     rows: Ints
     design: Design
-    predicted: Floats
+    output: Floats
 
     def answers(self, examples: Examples, quantiles: Floats) -> Answers:
-        cp, low, high = self.design.interval(self.predicted, quantiles)
-        return Answers(self.rows, examples.evolved_cp[self.rows], cp, (low, high))
+        found = self.design.estimates(self.output, quantiles)
+        actual = examples.evolved_cp[self.rows]
+        return Answers(self.rows, actual, found["cp"], (found["low"], found["high"]))
 
 
 class CrossValidation(NamedTuple):
@@ -54,7 +55,7 @@ def cross_validate(
         fitted = learn(lesson, examples.take(train), agreement.take(train))
         for view, parts in zip(views, held, strict=True):
             rows, design = design_of(fitted.features, view.take(test))
-            parts.append(HeldOutRows(test[rows], design, fitted.predict(design)))
+            parts.append(HeldOutRows(test[rows], design, fitted.fit.regression(design.features)))
         baseline[test] = _by_own_multiplier(examples.take(train), examples.take(test))
 
     as_given, *with_less = map(_join, held)

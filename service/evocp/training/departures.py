@@ -12,12 +12,11 @@ import numpy as np
 from evocp.arrays import Arrays, Floats, Ints
 from evocp.evaluation.agreement import Agreement, table_stats
 from evocp.evaluation.examples import Examples
+from evocp.evaluation.resolving import in_any_game
 from evocp.evaluation.slips import is_another_edition, is_evidence
 from evocp.game.levels import MULTIPLIERS, TOP_STEP
 from evocp.game.rules import Rules
 from evocp.game.stats import MIDDLE_IV, evolution_multiplier, raw_cp
-from evocp.inference.row_errors import RowErrors
-from evocp.inference.stated_levels import stated_steps
 
 _TYPICAL_IV = 8  # A little above the middle, for the sake of raids, eggs and research.
 _CLEAR_DEPARTURE, _CLEAR_SCORE = 0.01, 4
@@ -44,7 +43,8 @@ class Departure(NamedTuple):
 def find_departures(rules: Rules, examples: Examples, agreement: Agreement) -> Iterator[Departure]:
     batch, species = examples.batch, np.array(examples.batch.species)
     form = np.array([rules.names.index[name] for name in batch.species])
-    steps = stated_steps(rules, batch, form, RowErrors(batch))
+    checked = in_any_game(rules, batch).rows
+    steps = np.array([checked["first_stated"], checked["last_stated"]])
     log_ratio = np.log((examples.evolved_cp + 0.5) / (batch.numbers["cp"] + 0.5))
     has_clues = (batch.column("hp") > 0) | (steps[1] - steps[0] < TOP_STEP)
     ruled_out, trusts_tables = agreement.ruled_out, not is_another_edition(agreement)

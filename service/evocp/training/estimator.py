@@ -23,9 +23,9 @@ from evocp.evaluation.observations import observe
 from evocp.game.rules import Rules, load_rules
 from evocp.game.stats import LOWEST
 from evocp.game.tables import from_texts, to_texts
-from evocp.inference.frames import ManyPokemon, read_pokemon
-from evocp.inference.learned import FEATURE_SETS
-from evocp.inference.prediction import prepare
+from evocp.inference.learned.feature_sets import FEATURE_SETS
+from evocp.inference.prediction import note_faults, prepare
+from evocp.inference.request.frames import ManyPokemon, read_pokemon
 from evocp.training.learning import Fitted, learn
 from evocp.training.on_observed import observed_lesson
 from evocp.training.recipe import read_recipe
@@ -92,20 +92,25 @@ class EvolutionRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         rules = _rules(tuple(self.tables_.items()))
         features = FEATURE_SETS[self.feature_set_](rules, self.feature_arrays_)
-        checked, row, chain, errors = prepare(features, read_pokemon(X))
-        counts = np.bincount(row, minlength=len(checked.form))
+        checked = prepare(features, read_pokemon(X))
+        errors, row, form = (
+            note_faults(features, checked),
+            checked.estimates["row"],
+            checked.rows["form"],
+        )
+        counts = np.bincount(row, minlength=len(form))
         errors.flag(
             counts != 1,
             "evolves_to",
             lambda at: (
-                f"{rules.display[checked.form[at]]} has {counts[at]} evolutions open to it. "
+                f"{rules.display[form[at]]} has {counts[at]} evolutions open to it. "
                 "One CP a row needs exactly one, so name it in evolves_to."
             ),
             ErrorCode.INVALID_EVOLUTION,
         )
         for at, error in errors.items():
             raise EvocpError(error.code, f"Row {at}: {error}", error.field)
-        design = features.design(checked, row, chain)
+        design = features.design(checked)
         cp = design.to_cp(self.pipeline_.predict(design.features)) if len(row) else row
         return np.maximum(np.rint(cp), LOWEST).astype(np.int64)
 

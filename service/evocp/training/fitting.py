@@ -13,9 +13,12 @@ from evocp.arrays import Arrays, Floats, Ints
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation.examples import Examples
 from evocp.game.chains import NO_TARGET
-from evocp.inference.design import Design, FeatureSet
-from evocp.inference.regression import REGRESSION_FUNCTIONS, RegressionFunction
-from evocp.inference.row_errors import RowErrors
+from evocp.inference.learned.design import Design
+from evocp.inference.learned.feature_sets import FeatureSet
+from evocp.inference.learned.regression import REGRESSION_FUNCTIONS, RegressionFunction
+from evocp.inference.prediction import check_batch
+from evocp.inference.records import NO_SUCH_CHAIN
+from evocp.inference.request.row_errors import RowErrors
 from evocp.training.algorithms import learner_class
 from evocp.training.algorithms.learner import Learner
 from evocp.training.parameters import Parameters
@@ -43,11 +46,9 @@ def design_of(features: FeatureSet, examples: Examples) -> tuple[Ints, Design]:
     """The rows within the feature set's domain, and their design, as serving builds it."""
     batch, index = examples.batch, features.rules.names.index
     ends = [(index[species], index.get(target, NO_TARGET)) for species, target in examples.pairs()]
-    chain = np.array([features.chains.between.get(pair, -1) for pair in ends], dtype=np.int64)
-    errors = RowErrors(batch)
-    checked = features.check(batch, np.array([pair[0] for pair in ends], dtype=np.int64), errors)
-    row = np.flatnonzero(errors.ok & (chain >= 0))
-    return row, features.design(checked, row, chain[row])
+    chains = [features.chains.between.get(pair, NO_SUCH_CHAIN) for pair in ends]
+    checked = check_batch(features, batch, [pair[0] for pair in ends], chains, RowErrors(batch))
+    return checked.estimates["row"], features.design(checked)
 
 
 def fit(
@@ -77,7 +78,7 @@ def fit(
             raise EvocpError(ErrorCode.TRAINING_FAILED, str(error)) from error
     notes += [str(found.message) for found in caught if found.category is ConvergenceWarning]
     weights = learner.weights(pipeline)
-    regression = REGRESSION_FUNCTIONS[recipe.algorithm](weights)
+    regression = REGRESSION_FUNCTIONS[recipe.algorithm](weights, features.shape[1])
     return Fit(learner, pipeline, weights, regression, features, target, tuned, notes)
 
 

@@ -9,9 +9,9 @@ from evocp.arrays import Arrays, Floats, Ints
 from evocp.evaluation.agreement import Agreement
 from evocp.evaluation.examples import Examples
 from evocp.game.rules import Rules
-from evocp.inference.departure_features import DepartureFeatures, plain_arrays
-from evocp.inference.design import Design, join_designs
 from evocp.inference.learned import LearnedArrays
+from evocp.inference.learned.design import Design, join_designs
+from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
 from evocp.training.departures import Departure, as_arrays, find_departures
 from evocp.training.fitting import Fit, design_of, fit
 from evocp.training.parameters import Parameters
@@ -33,7 +33,7 @@ class Lesson(NamedTuple):
 
 
 class Fitted(NamedTuple):
-    features: DepartureFeatures
+    features: StatFeatures
     fit: Fit
 
     def arrays(self, algorithm: str, quantiles: Floats) -> LearnedArrays:
@@ -60,7 +60,7 @@ def learn(lesson: Lesson, observed: Examples | None, agreement: Agreement | None
     designs = [design_of(features, part) for part in parts]
     actual = [part.evolved_cp[rows] for part, (rows, _) in zip(parts, designs, strict=True)]
     design = join_designs([own for _, own in designs])
-    numbered = len(departures) * features.own_only
+    numbered = len(departures) * features.is_own_game
     fitted = Fitted(
         features, fit(lesson.recipe, lesson.parameters, design, np.concatenate(actual), numbered)
     )
@@ -72,7 +72,7 @@ def learn(lesson: Lesson, observed: Examples | None, agreement: Agreement | None
 
 def _features(
     lesson: Lesson, observed: Examples | None, departures: Sequence[Departure]
-) -> DepartureFeatures:
+) -> StatFeatures:
     required = list(dict.fromkeys(lesson.recipe.features))
     measures = [field for field in required if field != "hp"]
     values = [observed.batch.numbers[field] for field in measures] if observed else []
@@ -84,11 +84,11 @@ def _features(
         "lowest": np.array([column.min() for column in values]),
         "highest": np.array([column.max() for column in values]),
     }
-    return DepartureFeatures(lesson.rules, arrays | as_arrays(lesson.rules, departures))
+    return StatFeatures(lesson.rules, arrays | as_arrays(lesson.rules, departures))
 
 
 def _shown_to_learner(
-    lesson: Lesson, observed: Examples | None, features: DepartureFeatures
+    lesson: Lesson, observed: Examples | None, features: StatFeatures
 ) -> list[Examples]:
     random = np.random.default_rng(lesson.recipe.seed)
     if lesson.simulated:
@@ -118,11 +118,11 @@ def _residuals(examples: Examples, rows: Ints, cp: Floats) -> dict[tuple[str, st
 
 
 def _with_excess_variance(
-    features: DepartureFeatures, departures: list[Departure], observed: Examples
+    features: StatFeatures, departures: list[Departure], observed: Examples
 ) -> list[Departure]:
     """An unnamed target is several, whose CPs differ by more than any IVs explain."""
     rows, design = design_of(features, observed)
-    residuals = _residuals(observed, rows, design.baseline - 0.5)
+    residuals = _residuals(observed, rows, design.scales["baseline"] - 0.5)
     return [
         one._replace(excess_variance=(_MEAN_TO_DEVIATION * np.abs(own).mean()) ** 2)
         if not one.target and len(own := residuals[one.source, one.target])

@@ -7,8 +7,8 @@ from evocp.evaluation.agreement import Agreement, judge
 from evocp.evaluation.examples import Examples
 from evocp.evaluation.scores import Answers
 from evocp.game.rules import Rules
-from evocp.inference.departure_features import COMBINATIONS
-from evocp.inference.design import Design, join_designs
+from evocp.inference.learned.design import join_designs
+from evocp.inference.learned.features import COMBINATIONS
 from evocp.store.manifest import DataOrigin, HeldOut
 from evocp.training.calibration import FEWEST_FOR_INTERVALS, calibrate
 from evocp.training.cross_validation import CrossValidation, cross_validate
@@ -61,9 +61,9 @@ def _quantiles(folds: CrossValidation, examples: Examples, counted: Mask) -> Flo
     """From the `counted` rows. One that two views show alike counts once."""
     rows, designs, predicted = zip(folds.as_given, *folds.with_less, strict=True)
     row, design = np.concatenate(rows), join_designs(designs)
-    _, at = np.unique(row * COMBINATIONS + design.combination, return_index=True)
+    _, at = np.unique(row * COMBINATIONS + design.scales["combination"], return_index=True)
     at = at[counted[row[at]]]
-    some = Design._make(column[at] for column in design)
+    some = design.take(at)
     return calibrate(some, np.concatenate(predicted)[at], examples.evolved_cp[row[at]])
 
 
@@ -72,11 +72,13 @@ def _honest_answers(folds: CrossValidation, examples: Examples) -> Answers:
     held = folds.as_given
     half = np.zeros(len(examples), dtype=np.int64)
     half[held.rows[1::2]] = 1
-    quantiles = np.concatenate([_quantiles(folds, examples, half != own) for own in (0, 1)])
-    shifted = held.design.combination + COMBINATIONS * half[held.rows]
-    return held._replace(design=held.design._replace(combination=shifted)).answers(
-        examples, quantiles
+    one, other = (
+        held.answers(examples, _quantiles(folds, examples, half != own)) for own in (0, 1)
     )
+    assert one.interval
+    assert other.interval
+    low, high = np.where(half[held.rows], other.interval, one.interval)
+    return Answers(one.rows, one.actual, one.cp, (low, high))
 
 
 def _edition(rules: Rules, agreement: Agreement) -> str:

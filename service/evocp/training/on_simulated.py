@@ -53,7 +53,7 @@ def train_on_simulated(
     next_stages = trusted(~is_unseen & (rules.chains.stage[every] == Stage.NEXT))
     held = _as_requests(rules, next_stages, _CALIBRATION_ROWS, seed, Purpose.CALIBRATE)
     rows, design = design_of(fitted.features, held)
-    quantiles = calibrate(design, fitted.predict(design), held.evolved_cp[rows])
+    quantiles = calibrate(design, fitted.fit.regression(design.features), held.evolved_cp[rows])
 
     progress(0.8, "Scoring")
     model = Learned(

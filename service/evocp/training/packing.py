@@ -11,7 +11,7 @@ import numpy as np
 
 from evocp.arrays import Arrays
 from evocp.errors import ErrorCode, EvocpError
-from evocp.inference.fields import Role, field_names
+from evocp.inference.request.fields import Role, field_names
 from evocp.store.artifact import Weights, pack
 from evocp.store.manifest import Comparison, Manifest, TrainedRecipe
 from evocp.store.staleness import snapshot
@@ -51,7 +51,7 @@ def version_files(
         data=trained.data,
         rules=features.rules.version,
         feature_set=features.name,
-        features=features.columns,
+        features=features.feature_names,
         required_fields=required,
         optional_fields=[
             name

@@ -8,10 +8,9 @@ import numpy as np
 from evocp.errors import ErrorCode, EvocpError, listing
 from evocp.evaluation.cleaning import clean
 from evocp.evaluation.observations import Observations
+from evocp.evaluation.resolving import in_any_game
 from evocp.evaluation.slips import refuse_swapped_columns
 from evocp.game.rules import Rules
-from evocp.inference.row_errors import RowErrors
-from evocp.inference.stated_levels import stated_steps
 
 
 def screen(
@@ -49,9 +48,10 @@ def _without_foreign_costs(
 ) -> tuple[Observations, list[str]]:
     """A cost or a level that the game does not have is hidden, and the rest of its row is kept."""
     examples = observations.examples
-    errors = RowErrors(examples.batch)
-    form = np.array([rules.names.index[name] for name in examples.batch.species])
-    stated_steps(rules, examples.batch, form, errors)
+    stating = examples.showing(
+        ["cp", "stardust", "level", "level_max", "lucky", "shadow", "purified", "best_buddy"]
+    )
+    errors = in_any_game(rules, replace(stating.batch, evolves_to=None)).errors
     if not errors:
         return observations, []
     first = next(iter(errors))

@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evocp.arrays import Floats
-from evocp.inference.regression import polynomial_terms
 
 
 class PolynomialTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -52,7 +51,10 @@ class PolynomialTerms(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
-        terms = polynomial_terms(X, self.factors_).T
+        columns = np.column_stack([X, np.ones(len(X))])  # The factor -1 is the column of ones.
+        terms: Floats = columns[:, self.factors_[:, 0]]
+        for factor in self.factors_.T[1:]:
+            terms *= columns[:, factor]
         if not self.per_species:
             return terms
         own = np.zeros((len(X), self.species, len(self.factors_)))

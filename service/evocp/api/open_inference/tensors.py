@@ -14,13 +14,13 @@ from evocp.api.transport.bodies import MAX_BATCH
 from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.forms import GENDERS
-from evocp.inference.batch import Batch, gender_codes
-from evocp.inference.checks import outside
-from evocp.inference.fields import FIELD_OF_COLUMN, LARGEST, Kind, about
-from evocp.inference.model import Options, read_options
+from evocp.inference.columns import to_columns
 from evocp.inference.notes import row_notes, unused_fields
 from evocp.inference.outputs import OUTPUTS
-from evocp.inference.prediction import Predictions
+from evocp.inference.prediction import Options, Predictions, read_options
+from evocp.inference.request.batch import Batch, gender_codes
+from evocp.inference.request.fields import FIELD_OF_COLUMN, LARGEST, Kind, about
+from evocp.inference.request.row_errors import outside
 
 _INPUT_TYPES = {
     Kind.NAME: "BYTES",
@@ -155,10 +155,12 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
         others = f" ({len(errors) - 1} more rows fail too.)" if len(errors) > 1 else ""
         raise EvocpError(errors[row].code, f"Row {row}: {errors[row]}{others}")
 
-    columns = {"row": predictions.estimates.row} | predictions.columns(unnamed="")
+    columns = to_columns(predictions, unnamed="")
     named = [output["name"] for output in request.get("outputs") or ()]
     if "note" in named:
-        columns["note"] = np.array([note or "" for note in row_notes(predictions)], dtype=object)
+        notes = columns["note"] = np.full(len(predictions.rows), "", dtype=object)
+        for row, note in row_notes(predictions).items():
+            notes[row] = note
     outputs = {
         name: Tensor(name=name, shape=[len(data)], datatype=_OUTPUT_TYPES[name], data=_data(data))
         for name, data in columns.items()

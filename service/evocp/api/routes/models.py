@@ -10,7 +10,7 @@ from evocp.api.dependencies import ServiceDep, require_admin
 from evocp.api.problems import ADMIN_ERRORS, BODY_STATUSES, declares
 from evocp.api.transport.routing import StrictRoute
 from evocp.evaluation import gate
-from evocp.inference.fields import about
+from evocp.inference.request.fields import about
 from evocp.store.catalog import (
     ModelInfo,
     VersionInfo,

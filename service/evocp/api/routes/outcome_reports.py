@@ -12,7 +12,7 @@ from evocp.api.transport.bodies import MAX_BATCH
 from evocp.api.transport.routing import StrictRoute
 from evocp.evaluation.monitor import MonitorReport
 from evocp.evaluation.outcomes import Outcome, from_json
-from evocp.inference.fields import STRICT, about
+from evocp.inference.request.fields import STRICT, about
 from evocp.store.outcome_log import OutcomeLog
 
 _EXAMPLE: Any = {"outcomes": [{"species": "Pidgey", "cp": 352, "hp": 77, "cp_new": 633}]}

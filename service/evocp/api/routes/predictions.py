@@ -14,12 +14,11 @@ from evocp.api.transport.bodies import JSON, MAX_BATCH, JsonResponse
 from evocp.api.transport.routing import StrictRoute
 from evocp.errors import EvocpError
 from evocp.game.forms import STAGES, Stages
-from evocp.inference.batch import batch_of
-from evocp.inference.fields import STRICT, Pokemon
-from evocp.inference.model import Options
 from evocp.inference.model_id import ModelId
-from evocp.inference.prediction import Predictions
+from evocp.inference.prediction import Options, Predictions
 from evocp.inference.replies import BatchPrediction, Prediction, batch_reply
+from evocp.inference.request.batch import batch_of
+from evocp.inference.request.fields import STRICT, Pokemon
 
 ModelQuery = Annotated[
     str | None,

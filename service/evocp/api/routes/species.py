@@ -18,7 +18,7 @@ from evocp.game.names.reading import MAX_NAME_LENGTH
 from evocp.game.profile import Species, describe_species
 from evocp.game.rules import Rules
 from evocp.game.search_strings import Language
-from evocp.inference.fields import about
+from evocp.inference.request.fields import about
 
 
 class SpeciesMatch(TypedDict):

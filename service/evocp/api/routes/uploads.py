@@ -16,8 +16,8 @@ from evocp.api.transport.summary_headers import SUMMARY_HEADERS, to_headers
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
 from evocp.game.search_strings import Language
-from evocp.inference.fields import Name, Number
-from evocp.inference.model import Options
+from evocp.inference.prediction import Options
+from evocp.inference.request.fields import Name, Number
 from evocp.sheets.results.csv_result import write_csv
 from evocp.sheets.results.json_result import write_json
 from evocp.sheets.results.sheet_result import SheetResult

@@ -8,11 +8,10 @@ import asyncio
 from collections.abc import Callable
 
 from evocp.errors import EvocpError
-from evocp.inference.batch import Batch, batch_of
-from evocp.inference.fields import Pokemon
-from evocp.inference.model import Model, Options
-from evocp.inference.prediction import Predictions
+from evocp.inference.prediction import Model, Options, Predictions
 from evocp.inference.replies import Prediction, single_replies
+from evocp.inference.request.batch import Batch, batch_of
+from evocp.inference.request.fields import Pokemon
 
 _Group = tuple[list[Pokemon], list[Prediction | EvocpError]]
 

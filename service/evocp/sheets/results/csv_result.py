@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from evocp.arrays import ABSENT
 from evocp.errors import ErrorCode, EvocpError
+from evocp.inference.columns import to_columns
 from evocp.inference.notes import row_notes
 from evocp.inference.outputs import OUTPUTS, Output
 from evocp.inference.prediction import Predictions
@@ -56,16 +57,17 @@ def _lines(
     predictions: Predictions, outputs: list[Output]
 ) -> tuple[Sequence[int], Sequence[Sequence[object]]]:
     """Each line's row, and its cells from `evolution` to `error`. Every row has at least one."""
-    given, rows = predictions.columns(), predictions.estimates.row.tolist()
+    given = to_columns(predictions)
+    rows = given["row"].tolist()
     notes, errors, empty = row_notes(predictions), predictions.errors, [None] * len(rows)
     columns = [_cells(one, given[one.name]) if one.name in given else empty for one in outputs]
-    lines = list(zip(*columns, map(notes.__getitem__, rows), empty, strict=True))
+    lines = list(zip(*columns, map(notes.get, rows), empty, strict=True))
 
     blank = (None,) * len(outputs)
-    for row in set(range(len(notes))).difference(rows):
+    for row in set(range(len(predictions.rows))).difference(rows):
         rows.append(row)
         remarks = (
-            (None, *as_text([[errors[row].detail]])[0]) if row in errors else (notes[row], None)
+            (None, *as_text([[errors[row].detail]])[0]) if row in errors else (notes.get(row), None)
         )
         lines.append((*blank, *remarks))
     order = sorted(range(len(rows)), key=rows.__getitem__)

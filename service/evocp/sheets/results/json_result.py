@@ -11,9 +11,9 @@ from typing_extensions import TypedDict
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.search_strings import Language, pokemon_search
 from evocp.game.stats import IV_NAMES, MAX_IV
-from evocp.inference.batch import Batch
-from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
 from evocp.inference.replies import Result, batch_reply
+from evocp.inference.request.batch import Batch
+from evocp.inference.request.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
 from evocp.sheets import cells
 from evocp.sheets.results.sheet_result import PredictedBlock, SheetResult, Summary
 
@@ -49,16 +49,16 @@ def write_json(result: SheetResult, language: Language = "en") -> Iterator[bytes
 
 
 def _row_results(part: PredictedBlock, language: Language) -> Iterator[dict[str, Any]]:
-    block, checked = part.block, part.predictions.checked
+    block, batch, forms = part.block, part.predictions.batch, part.predictions.rows["form"].tolist()
     rules = part.predictions.model.domain.rules
     nicknames, is_history = block.text("nickname"), block.numbers("history", cells.flag) == 1
     answers = batch_reply(part.predictions)["results"]
-    _add_partial_clues(checked.batch, answers)
-    for at, (pokemon, answer) in enumerate(zip(_requests(checked.batch), answers, strict=True)):
+    _add_partial_clues(batch, answers)
+    for at, (pokemon, answer) in enumerate(zip(_requests(batch), answers, strict=True)):
         answer.pop("unused", None)  # The summary says it once.
         result = {"row": part.first_row + at, "pokemon": pokemon, **answer}
         if "error" not in answer:
-            result["search"] = pokemon_search(rules, int(checked.form[at]), pokemon, language)
+            result["search"] = pokemon_search(rules, forms[at], pokemon, language)
         elif species := rules.names.read(pokemon["species"]).species:
             result["dex"] = species
         if nicknames[at]:

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evocp.inference.batch import Batch
-from evocp.inference.fields import Role, field_names
-from evocp.inference.model import Model, Options
-from evocp.inference.prediction import Predictions, check_options, predict
+from evocp.inference.columns import rows_that_evolve
+from evocp.inference.prediction import Model, Options, Predictions, check_options, predict
+from evocp.inference.request.batch import Batch
+from evocp.inference.request.fields import Role, field_names
 from evocp.sheets.block import Block
 from evocp.sheets.rows import read_rows
 from evocp.sheets.sheet import Sheet
@@ -70,8 +70,8 @@ class SheetResult:
             first_row, failed = summary.rows + 1, len(predictions.errors)
             summary.rows += len(block)
             summary.errors += failed
-            summary.without_evolution += int((~predictions.rows_that(evolve=True)).sum()) - failed
-            unranked += int((~predictions.rows_that(evolve=False)).sum()) - failed
+            summary.without_evolution += int((~rows_that_evolve(predictions)).sum()) - failed
+            unranked += int((~predictions.rows["is_ranked"]).sum()) - failed
             yield PredictedBlock(first_row, block, predictions)
         if self.options.leagues and unranked:
             summary.notes.append(

@@ -7,8 +7,8 @@ import numpy as np
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.stats import IV_NAMES
-from evocp.inference.batch import Batch, batch_of
-from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind, read_fields
+from evocp.inference.request.batch import Batch, batch_of
+from evocp.inference.request.fields import FIELDS, IV_COLUMNS, Kind, read_fields
 
 _FLAGS = {name for name, field in FIELDS.items() if field.kind is Kind.FLAG}
 

@@ -12,14 +12,14 @@ from evocp.arrays import Floats, Mask
 from evocp.errors import EvocpError
 from evocp.game.forms import GENDERS
 from evocp.game.stats import IV_NAMES
-from evocp.inference.fields import FIELDS, IV_COLUMNS, Kind
+from evocp.inference.request.fields import FIELDS, IV_COLUMNS, Kind
 
 _NUMBERS = {"cp_new"} | {
     name for name, field in FIELDS.items() if field.kind in (Kind.WHOLE, Kind.NUMBER, Kind.FLAG)
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Batch:
     species: Sequence[str]
     numbers: dict[str, Floats]

@@ -20,19 +20,46 @@ from openapi_client import ApiClient, Configuration, PredictionsApi
 with ApiClient(Configuration(host=sys.argv[1])) as client:
     print(PredictionsApi(client).predict_csv(b"species,cp\\nPidgey,366"))
 """
+_REFUSAL_AND_FILE = """
+import java.net.URI;
+import java.net.http.*;
+import org.openapitools.client.*;
+import org.openapitools.client.api.PredictionsApi;
+import org.openapitools.client.model.*;
+
+public class More {
+  public static void main(String[] args) throws Exception {
+    var client = new ApiClient();
+    client.updateBaseUri(args[0]);
+    try {
+      new PredictionsApi(client).predict(new Pokemon().species("Pidgy").cp(366), null, null, null);
+    } catch (ApiException refusal) {
+      var problem = client.getObjectMapper().readValue(refusal.getResponseBody(), Problem.class);
+      System.out.println(problem.getCode());
+    }
+    var box = HttpRequest.BodyPublishers.ofString("Name,CP\\nPidgey,366\\n");
+    var upload = HttpRequest.newBuilder(URI.create(args[0] + "/v1/predict/csv")).POST(box).build();
+    var table = client.getHttpClient().send(upload, HttpResponse.BodyHandlers.ofLines());
+    table.body().skip(1).forEach(line -> System.out.println(line.split(",")[4]));
+  }
+}
+"""
 
 
-def test_the_java_example_prints_what_the_page_shows(server, tmp_path):
+def test_the_java_client_does_what_the_page_says(server, tmp_path):
     require_tool("javac")
     if not ANNOTATIONS.exists():
         unavailable(f"{ANNOTATIONS.name} is not installed")
     run("sh", "-ec", f"{example('Java', 'sh', server).strip()} > log", cwd=tmp_path)
     (tmp_path / "Example.java").write_text(example("Java", "java", server), encoding="utf-8")
-    sources = ["Example.java", *tmp_path.glob("evocp-client/src/main/**/*.java")]
+    (tmp_path / "More.java").write_text(_REFUSAL_AND_FILE)
+    sources = ["Example.java", "More.java", *tmp_path.glob("evocp-client/src/main/**/*.java")]
     libraries = os.pathsep.join(map(str, [JACKSON, ANNOTATIONS, "classes"]))
     options = ["-encoding", "UTF-8", "-proc:none", "-d", "classes"]
     subprocess.run(["javac", *options, "-cp", libraries, *sources], cwd=tmp_path, check=True)
     assert run("java", "-cp", libraries, "Example", cwd=tmp_path) == shown_output("Java")
+    more = run("java", "-cp", libraries, "More", server.url, cwd=tmp_path)
+    assert more.split() == ["unknown_species", "Pidgeotto", "Pidgeot"]
 
 
 def test_a_client_that_prefers_json_still_gets_csv_for_a_file(server, tmp_path):

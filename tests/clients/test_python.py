@@ -21,6 +21,17 @@ async def call():
 reply = asyncio.run(call())
 print(json.dumps([type(reply).__name__, reply.to_dict()]))
 """
+_BATCH = """
+import sys
+from evocp_client import Client
+from evocp_client.api.predictions import predict_batch
+from evocp_client.models import BatchRequest, Pokemon
+
+body = BatchRequest([Pokemon(species="Pidgey", cp=366), Pokemon(species="Pidgy", cp=366)])
+with Client(sys.argv[1]) as client:
+    good, bad = predict_batch.sync(client=client, body=body, model="svr").results
+print(good.evolutions[0].species, bad.error.code)
+"""
 _TRAINING = """
 import os, sys, time
 from evocp_client import AuthenticatedClient
@@ -54,6 +65,11 @@ def test_every_operation_is_generated(project, server):
 def test_the_example_prints_what_the_page_shows(project, server):
     code = example("Python", "python", server)
     assert run(sys.executable, "-c", code, cwd=project) == shown_output("Python")
+
+
+def test_a_batch_has_answers_and_errors(project, server):
+    printed = run(sys.executable, "-c", _BATCH, server.url, cwd=project)
+    assert printed == "Pidgeotto unknown_species\n"
 
 
 def test_a_training_job_can_be_started_and_followed(project, admin_server):

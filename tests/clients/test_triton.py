@@ -1,6 +1,5 @@
 """/v2, through NVIDIA's tritonclient."""
 
-import re
 import sys
 from importlib.metadata import version
 
@@ -9,7 +8,7 @@ import pytest
 from tritonclient.http import InferenceServerClient, InferInput, InferRequestedOutput
 from tritonclient.utils import InferenceServerException, np_to_triton_dtype
 
-from tests.clients.manual import example, run, section, shown_output
+from tests.clients.manual import example, run, shown_output
 from tests.support.commands import evocp, serving
 
 MODELS = ["formula", "linear", "tree", "svr", "gam"]
@@ -93,12 +92,13 @@ def test_only_a_model_that_exists_is_ready(triton, name, number, ready):
     assert triton.is_model_ready(name, number) is ready
 
 
-@pytest.mark.parametrize(("side", "heading"), [("inputs", "Input"), ("outputs", "Output")])
-def test_the_metadata_lists_the_tensors_that_the_page_does(triton, side, heading):
-    table = re.findall(r"^\| (`.*?`) \| `(\w+)` \|", section(f"{heading} tensors"), re.MULTILINE)
-    documented = {name: kind for names, kind in table for name in re.findall(r"\w+", names)}
-    described = triton.get_model_metadata("formula")[side]
-    assert {tensor["name"]: tensor["datatype"] for tensor in described} == documented
+def test_the_metadata_lists_an_input_for_each_field_of_a_request(triton, server):
+    schemas = server.client.get("/openapi.json").json()["components"]["schemas"]
+    fields = schemas["Pokemon"]["properties"].keys() - {"ivs"}
+    described = {one["name"]: one["datatype"] for one in triton.get_model_metadata("svr")["inputs"]}
+    assert described.keys() == fields | {"attack_iv", "defense_iv", "stamina_iv"}
+    kinds = {"species": "BYTES", "cp": "INT64", "level": "FP64", "lucky": "BOOL"}
+    assert described.items() >= kinds.items()
 
 
 @pytest.mark.parametrize("model", ["formula", "svr"])

@@ -1,5 +1,6 @@
 """What the routes of one app share."""
 
+import asyncio
 import threading
 
 from fastapi import Request
@@ -9,15 +10,18 @@ from evocp.api.telemetry.monitoring import Monitor
 from evocp.api.telemetry.request_log import MODEL_KEY, RequestLog
 from evocp.api.transport.bodies import MAX_JSON_BYTES, PARSED_WEIGHT
 from evocp.api.transport.budget import Budget
-from evocp.api.transport.coalescer import Coalescer
 from evocp.api.transport.intake import Intake
 from evocp.api.transport.lanes import Lane
 from evocp.errors import ErrorCode, EvocpError
 from evocp.inference.prediction import Model, Options, Predictions, predict
-from evocp.inference.request.batch import Batch
+from evocp.inference.replies import Prediction, single_replies
+from evocp.inference.request.batch import Batch, batch_of
+from evocp.inference.request.fields import Pokemon
 from evocp.jobs.job_queue import JobQueue
 from evocp.settings import Settings
 from evocp.store.registry import open_registry
+
+_Gathered = tuple[list[Pokemon], list[Prediction | EvocpError]]
 
 
 class Service:
@@ -29,7 +33,7 @@ class Service:
         access_log = settings.access_log and settings.log_level in ("debug", "info")
         self.requests = RequestLog(self.metrics, access_log)
         self.monitor = Monitor(self.registry)
-        self.singles = Coalescer(self.predict)
+        self._gathering: dict[tuple[Model, Options], _Gathered] = {}
         # Kept apart, so that files cannot crowd out batches, nor waiting bodies a result.
         share = settings.max_held_bytes // 6
         self.json_bodies = Intake(MAX_JSON_BYTES, Budget(share), PARSED_WEIGHT)
@@ -59,6 +63,22 @@ class Service:
         predictions = predict(model, batch, options)
         self.metrics.count_rows(model.id, len(batch), len(predictions.errors))
         return predictions
+
+    async def predict_one(self, model: Model, pokemon: Pokemon, options: Options) -> Prediction:
+        """Requests that arrive in one turn of the event loop are answered as one batch.
+
+        Much of a prediction's cost is for the call, and not for the row.
+        """
+        asked, replies = self._gathering.setdefault((model, options), ([], []))
+        row = len(asked)
+        asked.append(pokemon)
+        await asyncio.sleep(0)  # The others join meanwhile.
+        if not replies:  # The first to wake answers them all.
+            self._gathering.pop((model, options), None)
+            replies += single_replies(self.predict(model, batch_of(asked), options))
+        if isinstance(reply := replies[row], EvocpError):
+            raise EvocpError(*reply.args)  # A copy, since rows may share one.
+        return reply
 
     def close(self) -> None:
         self.requests.flush()

@@ -12,7 +12,6 @@ from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.transport.bodies import JSON, MAX_BATCH, JsonResponse
 from evocp.api.transport.routing import StrictRoute
-from evocp.errors import EvocpError
 from evocp.game.forms import STAGES, Stages
 from evocp.inference.model_id import ModelId
 from evocp.inference.prediction import Options, Predictions
@@ -59,10 +58,7 @@ async def predict(
 ) -> Response:
     """Predict one Pokémon's CP after each evolution that is open to it."""
     chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues)
-    reply = await service.singles.answer(chosen, body, options)
-    if isinstance(reply, EvocpError):
-        raise EvocpError(reply.code, reply.detail, reply.field)
-    return JsonResponse(reply)
+    return JsonResponse(await service.predict_one(chosen, body, options))
 
 
 @router.post("/v1/predict/batch", response_model=BatchPrediction)

@@ -76,9 +76,9 @@ class Glossary:
         found = []
         while word:
             shortest = _SHORTEST_FRAGMENT if word.isascii() else 1
-            starts = (word[:length] for length in range(_LONGEST_SPELLING, shortest - 1, -1))
-            start = next(filter(self._terms, starts), "")
-            if len(start) < shortest:
+            lengths = range(min(len(word), _LONGEST_SPELLING), shortest - 1, -1)
+            start = next(filter(self._terms, (word[:length] for length in lengths)), "")
+            if not start:
                 break
             found.append(Phrase(start, self._terms(start)))
             word = word.removeprefix(start)

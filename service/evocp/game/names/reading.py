@@ -68,7 +68,7 @@ class Names:
         self.by_dex: dict[int, list[int]] = {}
         for at, form in enumerate(tables.forms):
             self.by_dex.setdefault(form.dex, []).append(at)
-        self._readings = lru_cache(maxsize=8192)(self._read)
+        self._readings = lru_cache(maxsize=2**14)(self._read)  # More than a batch can hold.
         self._labels = cache(self._labels_of)
         self._glossaries = lru_cache(maxsize=2048)(self._glossary)
 
@@ -134,10 +134,12 @@ class Names:
     def _around_each_species(self, text: str) -> Iterator[Reading]:
         """A reading for each species' name within `text`, the earliest and longest first."""
         places = [at for at, letter in enumerate(text) if letter != " "]
-        letters = text.replace(" ", "")
+        letters, tried = text.replace(" ", ""), set()
         for start in range(len(letters)):
             for stop in range(min(start + _LONGEST_SPECIES, len(letters)), start, -1):
-                if species := self._species.get(spelt := letters[start:stop]):
+                if (spelt := letters[start:stop]) in self._species and spelt not in tried:
+                    tried.add(spelt)
+                    species = self._species[spelt]
                     before, after = text[: places[start]], text[places[stop - 1] + 1 :]
                     # Within a word, as in アローラロコン, it counts only if all the rest is known.
                     glued = before.rpartition(" ")[2], after.partition(" ")[0]

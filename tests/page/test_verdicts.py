@@ -118,6 +118,17 @@ def test_the_lowest_iv_narrows_the_range(page):
     expect(verdict_row(page, "Machamp")).to_contain_text("1495–1497")
 
 
+def test_only_a_note_that_doubts_an_evolution_makes_its_verdict_conditional(page):
+    visit(page, species="Machoke", cp=600)
+    expect(page.locator("main")).to_contain_text("free if traded")
+    expect(verdicts(page, "Machamp").last).to_have_text("Fits")
+    unfold(page)
+    field(page, "Traded").check()
+    expect(page.locator("main")).not_to_contain_text("free if traded")
+    visit(page, species="Gigantamax Meowth", cp=400)
+    expect(verdicts(page, "Persian").last).to_have_text("Would fit")
+
+
 def test_it_says_what_would_tell_more_until_it_is_exact(page):
     visit(page, species="Pidgey", cp=352)
     hints = page.locator(".narrowing button")

@@ -2,9 +2,12 @@
 
 import { percent, planOf } from "./words.js";
 
-/** The result's evolutions, each with the `doubt` that its note casts. */
+// Other notes, such as what a trade would save, do not put an evolution in doubt.
+const DOUBT = /may not evolve|at random/;
+
+/** The result's evolutions, each with whether its note casts a `doubt` on it. */
 export const evolutionsOf = (result) =>
-  result.evolutions.map((evolution) => ({ ...evolution, doubt: result.note }));
+  result.evolutions.map((evolution) => ({ ...evolution, doubt: DOUBT.test(result.note ?? "") }));
 
 /** Not evolving. It has no `cp` under a plan, since the service predicts only evolutions' CP. */
 export function stayingOf({ species, leagues }, pokemon) {

@@ -162,6 +162,7 @@ def test_every_published_name_finds_its_species(rules, data):
         ("male female Combee", "unknown_species", "Did you mean Combee?"),
         ("Pikachu Cape", "unknown_species", "it may not evolve"),
         ("Pikachu D", "unknown_species", "Did you mean Pikachu?"),
+        ("Lucky Macho", "unknown_species", "Unknown species 'Lucky Macho'"),
         ("Pidgy", "unknown_species", "Did you mean Pidgey?"),
         ("Bikachu", "unknown_species", "Pikachu"),
         ("Party Hat Pikachu", "unknown_species", "it may not evolve"),

@@ -114,7 +114,7 @@ class Names:
         return species
 
     def _read(self, name: str) -> Reading:
-        """The reading that leaves the fewest words unexplained: "Lucky" spells Chansey too."""
+        """The reading that leaves the fewest words unexplained: "Mewtwo X" has Mew in it too."""
         if name in self.index:
             form = self.tables.forms[at := self.index[name]]
             is_plain = name == self.tables.names[form.dex][0]
@@ -134,7 +134,8 @@ class Names:
     def _around_each_species(self, text: str) -> Iterator[Reading]:
         """A reading for each species' name within `text`, the earliest and longest first."""
         places = [at for at, letter in enumerate(text) if letter != " "]
-        letters, tried = text.replace(" ", ""), set()
+        letters = text.replace(" ", "")
+        tried = set(STATUSES)  # "Lucky" is Chansey in romaji, but only when it stands alone.
         for start in range(len(letters)):
             for stop in range(min(start + _LONGEST_SPECIES, len(letters)), start, -1):
                 if (spelt := letters[start:stop]) in self._species and spelt not in tried:

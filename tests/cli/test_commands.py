@@ -11,13 +11,8 @@ from tests.support.reference import read_csv, read_json
 
 def test_predict_prints_a_table_and_needs_no_store(tmp_path):
     done = evocp("predict", "Pidgey", 352, "--level", 20, "--ivs", "10/10/10", cwd=tmp_path)
-    assert done.stdout.splitlines()[2].split() == [
-        "Pidgeotto",
-        "633",
-        "0%",
-        "100%",
-        "100%",
-    ]
+    line = " ".join(done.stdout.splitlines()[2].split())
+    assert line == "Pidgeotto 633 0% 100% 100% (stays weak)"
     assert (done.stderr, list(tmp_path.iterdir())) == ("", [])
 
 
@@ -208,7 +203,7 @@ def test_leagues_are_a_table_and_need_no_cp():
     printed = evocp(
         "predict", "Mudkip", "--level", 15, "--ivs", "0/14/13", "--stages", "all", "--leagues"
     )
-    assert "Swampert Great 9 19 1495 16400 141 0" in " ".join(printed.stdout.split())
+    assert "Swampert Great 9 99.28 19 1495 16400 141 0" in " ".join(printed.stdout.split())
 
 
 def test_a_learned_model_says_that_it_did_not_use_the_ivs(starters):

@@ -32,7 +32,8 @@ public class More {
     var client = new ApiClient();
     client.updateBaseUri(args[0]);
     try {
-      new PredictionsApi(client).predict(new Pokemon().species("Pidgy").cp(366), null, null, null);
+      var misspelt = new Pokemon().species("Pidgy").cp(366);
+      new PredictionsApi(client).predict(misspelt, null, null, null, null);
     } catch (ApiException refusal) {
       var problem = client.getObjectMapper().readValue(refusal.getResponseBody(), Problem.class);
       System.out.println(problem.getCode());

@@ -32,6 +32,22 @@ with Client(sys.argv[1]) as client:
     good, bad = predict_batch.sync(client=client, body=body, model="svr").results
 print(good.evolutions[0].species, bad.error.code)
 """
+_SHORTLIST = """
+import csv, io, sys, httpx
+from evocp_client import Client
+from evocp_client.api.predictions import predict_csv
+from evocp_client.models import PredictCsvShortlistType0 as League, Shortlist
+from evocp_client.types import File
+
+box = b"species,level,ivs\\nMudkip,15,0/14/13\\nShadow Zubat,8,15/2/3\\nPidgy,,"
+with Client(sys.argv[1]) as client:
+    table = predict_csv.sync(client=client, body=File(io.BytesIO(box)), shortlist=League.GREAT)
+best = next(csv.DictReader(io.StringIO(table)))
+print(best["outcome"], best["great_rank"])
+url, headers = f"{sys.argv[1]}/v1/predict/csv?shortlist=great", {"Accept": "application/json"}
+reply = httpx.post(url, content=box, headers=headers).json()
+assert Shortlist.from_dict(reply).to_dict() == reply
+"""
 _TRAINING = """
 import os, sys, time
 from evocp_client import AuthenticatedClient
@@ -72,6 +88,10 @@ def test_a_batch_has_answers_and_errors(project, server):
     assert printed == "Pidgeotto unknown_species\n"
 
 
+def test_a_shortlist_comes_as_csv_and_its_json_is_read_whole(project, server):
+    assert run(sys.executable, "-c", _SHORTLIST, server.url, cwd=project) == "Swampert 9\n"
+
+
 def test_a_training_job_can_be_started_and_followed(project, admin_server):
     command = [sys.executable, "-c", _TRAINING, admin_server.url]
     assert run(*command, cwd=project) == "succeeded linear:2\n"
@@ -83,6 +103,12 @@ def test_a_training_job_can_be_started_and_followed(project, admin_server):
         ("species.get_species", {"name": "Mr. Mime"}, "/v1/species/Mr. Mime", "Species"),
         ("species.get_species", {"name": "Eevee"}, "/v1/species/Eevee", "Species"),
         ("species.search_species", {"q": "pidg"}, "/v1/species?q=pidg", "SpeciesList"),
+        (
+            "species.get_ranks",
+            {"name": "Mew", "cap": 2500},
+            "/v1/species/Mew/ranks?cap=2500",
+            "RankList",
+        ),
         ("models.list_models", {}, "/v1/models", "ModelList"),
         ("models.get_model", {"name": "nothing"}, "/v1/models/nothing", "Problem"),
         ("open_inference.v2_model", {"name": "svr"}, "/v2/models/svr", "ModelMetadata"),

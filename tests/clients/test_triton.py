@@ -57,7 +57,7 @@ def from_v1(server, pokemon, **query):
         | {name: found[name] for name in ("cp", "low", "high")}
         | found.get("bounds", {})
         | {f"fits_{league}": chance for league, chance in found.get("fits", {}).items()}
-        | {"requires": found.get("requires", "")}
+        | {"requires": found.get("requires", ""), "provisional": "provisional" in found}
         for row, result in enumerate(server.results(pokemon, **query))
         for found in result["evolutions"]
     ]

@@ -84,6 +84,14 @@ def test_one_pokemon_on_the_command_line_does_not_load_numba(starters, model):
     assert done.stdout.endswith("False\n")
 
 
+@pytest.mark.parametrize("words", ["ranks Eevee --limit 4096", "candidates Eevee 10"])
+def test_ranks_and_candidates_on_the_command_line_do_not_load_numba(words):
+    script = "import atexit, sys; atexit.register(lambda: print('numba' in sys.modules))\n"
+    done = python(script + "from evocp.cli.main import main; main()", *words.split())
+    assert done.stdout.startswith("Eevee")
+    assert done.stdout.endswith("False\n")
+
+
 def test_an_install_that_cannot_be_written_compiles_at_most_once(tmp_path):
     # Root writes anywhere, until it gives up the capability to.
     launcher = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

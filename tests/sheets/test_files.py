@@ -153,7 +153,8 @@ def test_a_result_has_the_inputs_columns_and_a_line_for_each_later_stage(predict
             "predicted_cp",
         ),
         *("low", "high", "min", "max", "fits_little", "fits_great", "fits_ultra"),
-        *("requires", "unboosted_cp", "prediction_note", "error"),
+        *("requires", "unboosted_cp", "provisional", "unevolved", "unevolved_min"),
+        *("unevolved_max", "unevolved_provisional", "prediction_note", "error"),
     ]
     assert [(line["row"], line["evolution"], line["error"]) for line in lines] == [
         ("1", "Pidgeotto", ""),
@@ -382,8 +383,8 @@ def test_another_encoding_can_be_named(server, tmp_path):
 @pytest.mark.parametrize(
     ("content", "encoding", "message"),
     [
-        (b"", None, "It is empty"),
-        (b"name,level\nPidgey,20\n", None, "no cp column"),
+        (b"", None, "The file is empty"),
+        (b"name,hp\nPidgey,20\n", None, "no cp column"),
         (b"species,cp,CP\nPidgey,1,2\n", None, "more than one 'cp' column"),
         (b"\x89PNG\x81\x8d\x00\xd8\x00\xd8\x90", None, "Save it as CSV"),
         (b"species,cp\n", "klingon", "klingon"),

@@ -16,6 +16,7 @@ from evocp.api.open_inference import v2_routes
 from evocp.api.problems import HANDLERS, InferenceError, Problem
 from evocp.api.routes import (
     calculator,
+    iv_lists,
     models,
     operations,
     outcome_reports,
@@ -32,11 +33,13 @@ from evocp.api.transport.summary_headers import SUMMARY_HEADERS
 from evocp.compiling import compile_loops
 from evocp.settings import Settings, read_settings
 from evocp.sheets.results.json_result import FilePrediction
+from evocp.sheets.results.shortlist_result import Shortlist
 
 _ROUTERS = [
     predictions.router,
     uploads.router,
     species.router,
+    iv_lists.router,
     models.router,
     models.admin_router,
     training_jobs.router,
@@ -115,7 +118,7 @@ def _declare_models(app: FastAPI) -> None:
 
     def openapi() -> dict[str, Any]:
         schema = generate()
-        for kind in (Problem, InferenceError, FilePrediction):
+        for kind in (Problem, InferenceError, FilePrediction, Shortlist):
             own = TypeAdapter(kind).json_schema(ref_template="#/components/schemas/{model}")
             for name, model in (own.pop("$defs", {}) | {kind.__name__: own}).items():
                 schema["components"]["schemas"].setdefault(name, model)

@@ -1,14 +1,13 @@
 """An option for each request field."""
 
 import inspect
-import re
 from collections.abc import Callable, Collection
 from typing import Annotated, Any, Literal, TypeVar
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
-from evocp.game.stats import IV_NAMES
-from evocp.inference.request.fields import FIELDS, Kind, RequestField
+from evocp.errors import EvocpError, shorten
+from evocp.inference.request.fields import FIELDS, Ivs, Kind, RequestField, read_ivs
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 _TYPES: dict[Kind, Any] = {
@@ -19,6 +18,21 @@ _TYPES: dict[Kind, Any] = {
     Kind.GENDER: Literal["male", "female"],
     Kind.IVS: str,
 }
+PokemonArgument = Annotated[
+    list[str] | None,
+    Argument(metavar="SPECIES CP", help="A name in any language or a dex number, and its CP."),
+]
+
+
+def read_pokemon_words(words: list[str] | None, fields: dict[str, Any]) -> dict[str, Any]:
+    """The request for one Pokémon. A name may be several words, and needs no quotes."""
+    words, given = words or [], {name: one for name, one in fields.items() if one is not None}
+    if len(words) > 1 and words[-1].isascii() and words[-1].isdigit():
+        return {"species": " ".join(words[:-1]), "cp": int(words[-1][:20]), **given}
+    if words and "level" in given:
+        return {"species": " ".join(words), **given}
+    found = f" '{shorten(words[-1])}' is no CP." if len(words) > 1 else ""
+    raise BadParameter(f"Give a species and a CP, or a species and --level.{found}")
 
 
 def with_field_options(besides: Collection[str]) -> Callable[[_Command], _Command]:
@@ -41,7 +55,7 @@ def _parameter(field: RequestField) -> inspect.Parameter:
         f"--{field.name.replace('_', '-')}",
         help=field.description,
         rich_help_panel="The Pokémon",
-        parser=_read_ivs if is_ivs else None,
+        parser=parse_ivs if is_ivs else None,
         metavar="10/14/15" if is_ivs else None,
     )
     annotation: Any = Annotated[_TYPES[field.kind] | None, option]
@@ -50,7 +64,8 @@ def _parameter(field: RequestField) -> inspect.Parameter:
     )
 
 
-def _read_ivs(text: str) -> dict[str, int]:
-    if not (match := re.fullmatch(r"(\d{1,9})[/, -](\d{1,9})[/, -](\d{1,9})", text)):
-        raise BadParameter("Give attack/defence/stamina, such as 10/14/15.")
-    return dict(zip(IV_NAMES, map(int, match.groups()), strict=True))
+def parse_ivs(text: str) -> Ivs:
+    try:
+        return read_ivs(text)
+    except EvocpError as error:
+        raise BadParameter(error.detail) from None

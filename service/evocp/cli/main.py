@@ -15,7 +15,8 @@ from evocp.errors import EvocpError, printable
 from evocp.garbage import collect_seldom
 
 _COMMANDS = [
-    *("serve", "predict", "species", "train", "evaluate", "report", "study"),
+    *("serve", "predict", "species", "ranks", "candidates"),
+    *("train", "evaluate", "report", "study"),
     *("models", "outcomes", "monitor", "rules", "openapi", "health", "compile"),
 ]
 _REPEATABLE = {"--set"}

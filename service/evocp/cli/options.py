@@ -22,6 +22,10 @@ EncodingOption = Annotated[
 LanguageOption = Annotated[
     Language | None, Option(help="The game's language, for search strings.", show_default="en")
 ]
+LevelCapOption = Annotated[
+    float | None, Option(help="Rank up to this level, from 40 to 51.", show_default="50")
+]
+UrlOption = Annotated[str, Option(help="Ask the service at this address.", show_default=False)]
 
 
 def open_store(store: Path | None, *, must_exist: bool = False) -> tuple[Settings, Registry]:
@@ -29,6 +33,13 @@ def open_store(store: Path | None, *, must_exist: bool = False) -> tuple[Setting
     if must_exist and not settings.store.is_dir():
         raise EvocpError(ErrorCode.NOT_FOUND, f"There is no model store at {settings.store}.")
     return settings, open_registry(settings)
+
+
+def open_local(url: str, store: Path | None) -> Registry | None:
+    """The store's models and tables, unless the service at `url` is to answer."""
+    if url:
+        refuse_unused("with --url, since the service has its own", store=store)
+    return None if url else open_store(store)[1]
 
 
 def refuse_unused(reason: str, **options: object) -> None:

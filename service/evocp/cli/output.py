@@ -4,7 +4,7 @@ A user's text may hold control characters. These functions spell them out for th
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from evocp.errors import printable
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from evocp.store.manifest import Manifest, Scores
 
 SCORE_HEADINGS = ["MAE", "RMSE", "Relative", "Coverage", "Width"]
+PROVISIONAL = "Provisional figures rest on stats that are in dispute, or fitted and not published."
 _LISTED_NOTES = 50
 
 
@@ -49,6 +50,28 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def print_records(records: Sequence[Mapping[str, object]]) -> None:
+    """A table with a column for each key that has a value in any record."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    headings = [key for key in keys if any(record.get(key, "") != "" for record in records)]
+    print_table(headings, ([record.get(heading, "") for heading in headings] for record in records))
+
+
+def slashed(ivs: Mapping[str, object]) -> str:
+    return "{attack}/{defense}/{stamina}".format_map(ivs)
+
+
+def span(low: float, high: float) -> str:
+    return f"{low:g}" if low == high else f"{low:g}-{high:g}"
+
+
+def percent(chance: float, is_provisional: bool = False) -> str:
+    """Only certainty reads 0% or 100%."""
+    if chance in (0, 1):
+        return ("unlikely", "likely")[int(chance)] if is_provisional else f"{chance:.0%}"
+    return "<1%" if chance < 0.01 else f"{min(chance, 0.99):.0%}"
 
 
 def score_cells(scores: "Scores | None") -> list[str]:

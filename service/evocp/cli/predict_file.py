@@ -4,19 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import orjson
 from typer import BadParameter
 
 from evocp.api.transport.summary_headers import from_headers
 from evocp.cli.options import guard_inputs, open_store, refuse_unused
 from evocp.cli.output import print_data, print_json, say
 from evocp.cli.remote import call
+from evocp.cli.shortlist_table import print_shortlist
 from evocp.files import write_whole
 from evocp.inference.prediction import read_options
 from evocp.inference.request.fields import read_fields
 from evocp.library import use_model
 from evocp.settings import read_settings
-from evocp.sheets.results.csv_result import write_csv
-from evocp.sheets.results.json_result import write_json
+from evocp.sheets.results.file_reply import write_result
 from evocp.sheets.results.sheet_result import FOR_EVERY_ROW, SheetResult, Summary
 from evocp.sheets.sheet import open_sheet, read_file
 
@@ -38,21 +39,30 @@ def predict_file(
         guard_inputs(out, read_settings(store=store), file)
         if out.suffix.lower() in (".xlsx", ".ods"):
             raise BadParameter("The result is a CSV, so give --out a name that ends in .csv.")
-    if not (rows_as_json := as_json and not out):
-        refuse_unused(
-            "on a CSV result, which has no search strings", language=query.get("language")
-        )
+    is_table = query["shortlist"] and not (out or as_json)
+    wants_json = is_table or (as_json and not out)
+    if not (wants_json or query["shortlist"]):
+        refuse_unused("on a CSV result, which has no search strings", language=query["language"])
     if url:
-        pieces, summary = _upload(url, file, encoding, query | given, rows_as_json)
+        pieces, summary = _upload(url, file, encoding, query | given, wants_json)
     else:
         settings, registry = open_store(store)
         sheet = open_sheet(file, encoding)
-        options = read_options(query["stages"], "leagues" in query)
+        options = read_options(query["stages"], query["leagues"], query["level_cap"])
         read_fields({"species": "", **given})
-        result = SheetResult(use_model(registry, settings, query["model"]), sheet, options, given)
-        language, summary = query.get("language", "en"), result.summary
-        pieces = write_json(result, language) if rows_as_json else write_csv(result)
-    _write_result(pieces, summary, out, as_json)
+        model = use_model(registry, settings, query["model"])
+        result = SheetResult(model, sheet, options, given, query["shortlist"])
+        pieces, summary = write_result(result, query["language"], wants_json), result.summary
+
+    if out:
+        write_whole(out, pieces)
+        if as_json:
+            print_json({"summary": summary})
+    elif is_table:
+        print_shortlist(orjson.loads(b"".join(pieces)))
+    else:
+        print_data(pieces)
+    say(str(summary))
 
 
 def _upload(
@@ -65,15 +75,3 @@ def _upload(
     content = read_file(file)
     response = call("POST", url, "/v1/predict/csv", params=query, headers=headers, content=content)
     return [response.content], from_headers(response.headers)
-
-
-def _write_result(
-    pieces: Iterable[bytes], summary: Summary, out: Path | None, as_json: bool
-) -> None:
-    if out:
-        write_whole(out, pieces)
-        if as_json:
-            print_json({"summary": summary})
-    else:
-        print_data(pieces)
-    say(str(summary))

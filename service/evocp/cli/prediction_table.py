@@ -1,27 +1,40 @@
 """One Pokémon's prediction, for the terminal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from evocp.cli.output import print_table, say
+from evocp.cli.output import PROVISIONAL, percent, print_records, say, span
 from evocp.errors import listing
 from evocp.game.profile import Species
 from evocp.inference.outputs import Evolution
 from evocp.inference.replies import Prediction
 
+_WEAK = " (stays weak)"
 
-def print_prediction(prediction: Prediction) -> None:
-    evolutions = prediction["evolutions"]
-    if evolutions:
+
+def print_prediction(prediction: Prediction, species: Species) -> None:
+    weak_in = {one["species"]: one["weak_in"] for one in species["evolutions"]}
+    ways = {one["species"] or "(not in its data)": one for one in prediction["evolutions"]}
+    itself = f"{prediction['species']}, not evolved"
+    weak_in[itself] = species["weak_in"]
+    if outcomes := ways | ({itself: prediction["unevolved"]} if "unevolved" in prediction else {}):
         print(f"{prediction['species']}, by {prediction['model']}")
-        is_exact = all(
-            "bounds" in one and len({*one["bounds"].values()}) == 1 for one in evolutions
+        is_exact = all(len({*one.get("bounds", {}).values()}) == 1 for one in outcomes.values())
+        print_records(
+            [
+                {"Evolution": name} | _cells(one, is_exact, weak_in.get(name, []))
+                for name, one in outcomes.items()
+            ]
         )
-        _print_records([_cells(one, is_exact) for one in evolutions])
-    else:
+    if not ways:
         print(f"No evolution is open to this {prediction['species']}.")
     if "leagues" in prediction:
         print()
-        _print_records(list(_league_lines(prediction)) or [{"It fits no league.": ""}])
+        if lines := list(_league_lines(ways | {itself: prediction}, weak_in)):
+            print_records(lines)
+        else:
+            print("It has no rank in any league: its CP or its level is too high.")
+    if any("provisional" in one for one in (prediction, *outcomes.values())):
+        print(PROVISIONAL)
     if note := prediction.get("note"):
         print(note)
     if unused := prediction.get("unused"):
@@ -41,49 +54,41 @@ def print_further_targets(prediction: Prediction, species: Species) -> None:
         print(f"For {listing(named)}, add --evolves-to and its name.")
 
 
-def _cells(evolution: Evolution, is_exact: bool) -> dict[str, object]:
-    cells: dict[str, object] = {
-        "Evolution": evolution["species"] or "(not in its data)",
+def _cells(evolution: Evolution, is_exact: bool, weak_in: list[str]) -> dict[str, object]:
+    is_provisional = "provisional" in evolution
+    bounds = (
+        span(evolution["bounds"]["min"], evolution["bounds"]["max"])
+        if "bounds" in evolution
+        else ""
+    )
+    return {
         "CP": evolution["cp"],
+        "90% range": "" if is_exact else span(evolution["low"], evolution["high"]),
+        "Certain": "" if is_exact or is_provisional else bounds,
+        "Provisional": bounds or "yes" if is_provisional else "",
+        "Without boost": evolution.get("unboosted_cp", ""),
+        **{
+            name.title(): percent(chance, is_provisional) + _WEAK * (chance > 0 and name in weak_in)
+            for name, chance in evolution.get("fits", {}).items()
+        },
+        "Requires": evolution.get("requires", ""),
     }
-    if not is_exact:
-        cells["90% range"] = _span(evolution["low"], evolution["high"])
-        if "bounds" in evolution:
-            cells["Certain"] = _span(evolution["bounds"]["min"], evolution["bounds"]["max"])
-    if "unboosted_cp" in evolution:
-        cells["Without boost"] = evolution["unboosted_cp"]
-    cells |= {name.title(): _percent(one) for name, one in evolution.get("fits", {}).items()}
-    if "requires" in evolution:
-        cells["Requires"] = evolution["requires"]
-    return cells
 
 
-def _league_lines(prediction: Prediction) -> Iterator[dict[str, object]]:
-    ways = {f"{prediction['species']}, not evolved": prediction["leagues"]}
-    ways |= {str(one["species"]): one["leagues"] for one in prediction["evolutions"]}
-    for name, leagues in ways.items():
-        for league, entry in leagues.items():
+def _league_lines(
+    ways: Mapping[str, Prediction | Evolution], weak_in: dict[str, list[str]]
+) -> Iterator[dict[str, object]]:
+    for name, way in ways.items():
+        for league, entry in way["leagues"].items():
             yield {
                 "As": name,
-                "League": league.title(),
+                "League": league.title() + _WEAK * (league in weak_in[name]),
                 "Rank": entry["rank"],
+                "Percent": f"{entry['percent']:.2f}",
                 "Level": f"{entry['level']:g}",
                 "CP": entry["cp"],
                 "Stardust": entry.get("stardust", "?"),
                 "Candy": entry.get("candy", "?"),
                 "XL candy": entry.get("xl_candy", "?"),
+                "Provisional": "yes" * ("provisional" in way),
             }
-
-
-def _print_records(records: list[dict[str, object]]) -> None:
-    headings = list(dict.fromkeys(heading for record in records for heading in record))
-    print_table(headings, ([record.get(heading, "") for heading in headings] for record in records))
-
-
-def _span(low: int, high: int) -> str:
-    return str(low) if low == high else f"{low}-{high}"
-
-
-def _percent(chance: float) -> str:
-    """Only certainty reads 0% or 100%."""
-    return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"

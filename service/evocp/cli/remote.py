@@ -1,5 +1,6 @@
 """Calling a running service."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
@@ -12,11 +13,17 @@ if TYPE_CHECKING:
 
 
 def call(
-    method: str, url: str, path: str, timeout: float = 300, **request: Any
+    method: str,
+    url: str,
+    path: str,
+    timeout: float = 300,
+    params: Mapping[str, Any] = {},
+    **request: Any,
 ) -> "httpx.Response":
     """A successful response from evocp. Anything else is an EvocpError."""
     import httpx  # Loaded late: most commands call no service.
 
+    request["params"] = {name: value for name, value in params.items() if value is not None}
     try:
         # A proxy set for the internet cannot reach this machine's own service.
         is_local = httpx.URL(url).host in ("127.0.0.1", "localhost", "::1")
@@ -37,6 +44,9 @@ def call(
 
 
 def species_at(url: str, name: str, language: str | None = None) -> "Species":
-    path, query = f"/v1/species/{quote(name, safe='')}", {"language": language} if language else {}
-    species: Species = call("GET", url, path, params=query).json()
+    species: Species = call("GET", url, species_path(name), params={"language": language}).json()
     return species
+
+
+def species_path(name: str) -> str:
+    return f"/v1/species/{quote(name, safe='')}"

@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Typer
 
-from evocp.cli.options import JsonOption, LanguageOption
-from evocp.cli.output import print_json, print_table
+from evocp.cli.options import JsonOption, LanguageOption, StoreOption, UrlOption, open_local
+from evocp.cli.output import PROVISIONAL, print_json, print_table
 from evocp.cli.remote import species_at
 from evocp.game.names.lookup import find_form
 from evocp.game.profile import Species, describe_species
-from evocp.game.rules import load_rules
-from evocp.settings import read_settings
 
 app = Typer(add_completion=False)
 
@@ -19,15 +17,16 @@ app = Typer(add_completion=False)
 def species(
     name: Annotated[list[str], Argument(help="A name in any language, or a dex number.")],
     language: LanguageOption = None,
-    url: Annotated[str | None, Option(help="Ask the service at this address.")] = None,
+    url: UrlOption = "",
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show a species' stats, its evolutions, and the CPs up to which each fits each league."""
-    if url:
-        found = species_at(url, " ".join(name), language)
-    else:
-        rules = load_rules(read_settings().rules)
+    if registry := open_local(url, store):
+        rules = registry.rules
         found = describe_species(rules, find_form(rules.names, " ".join(name)), language or "en")
+    else:
+        found = species_at(url, " ".join(name), language)
     (print_json if as_json else _print_species)(found)
 
 
@@ -38,7 +37,8 @@ def _print_species(found: Species) -> None:
         print(found["note"])
     for target in found["evolutions"]:
         requires = f", requires {target['requires']}" if target["requires"] else ""
-        print(f"\n{target['species']} ({target['stage']}{requires})")
+        doubt = ", provisional" * ("provisional" in target)
+        print(f"\n{target['species']} ({target['stage']}{requires}{doubt})")
         print_table(
             ["League", "Always fits to", "Can fit to", "Search: always", "Search: maybe"],
             (
@@ -48,3 +48,5 @@ def _print_species(found: Species) -> None:
         )
     if not found["evolutions"]:
         print("It has no evolution.")
+    if any("provisional" in one for one in (found, *found["evolutions"])):
+        print(PROVISIONAL)

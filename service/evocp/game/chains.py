@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evocp.arrays import ABSENT, Texts
+from evocp.arrays import ABSENT, Ints, Texts
 from evocp.game.forms import GENDER_NAMES, GENDERS, Branch, Stage, Way
 from evocp.game.stats import IV_NAMES
 
@@ -84,6 +84,15 @@ class Chains:
     def between(self) -> dict[tuple[int, int], int]:
         """Each chain's index, by its source and target."""
         return {(chain.source, chain.target): at for at, chain in enumerate(self.all)}
+
+    @cached_property
+    def base_form(self) -> Ints:
+        """For each form, itself or, for a mega, the form to which it returns."""
+        forms = np.arange(len(self.start))
+        for chain in reversed(self.all):
+            if [branch.way for branch in chain.branches] == [Way.MEGA]:
+                forms[chain.target] = chain.source
+        return forms
 
     @cached_property
     def requires(self) -> Texts:

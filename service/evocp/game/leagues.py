@@ -1,11 +1,12 @@
 """The leagues that cap CP."""
 
-from typing import Any
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
 LEAGUE_CAPS = {"little": 500, "great": 1500, "ultra": 2500}
 """Each cap is inclusive."""
+LeagueName = Literal["little", "great", "ultra"]
 
 
 def by_league(name: str, value: Any, description: str) -> Any:

@@ -7,10 +7,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from evocp.game.chains import Chain
-from evocp.game.cutoffs import cutoffs
+from evocp.game.cutoffs import cutoffs, weak_leagues
 from evocp.game.forms import Stage
 from evocp.game.leagues import by_league
-from evocp.game.remarks import remarks, trade_remarks
+from evocp.game.remarks import is_random, remarks, trade_remarks
 from evocp.game.rules import Rules
 from evocp.game.search_strings import Language, chain_search, lookalikes
 
@@ -30,13 +30,19 @@ else:
     Cutoffs = by_league("Cutoffs", Cutoff, "By league.")
 
 
-class Target(TypedDict):
+class _Outlook(TypedDict):
+    weak_in: Annotated[list[str], Field(description="Leagues whose cap it can never come near.")]
+    provisional: NotRequired[Annotated[bool, Field(description="Its stats are not settled.")]]
+
+
+class Target(_Outlook):
     """Something that a species can become."""
 
     species: str
     stage: Literal["next", "later", "mega"]
     by_name: Annotated[bool, Field(description="It is predicted only as `evolves_to`.")]
     requires: Annotated[str | None, Field(description="What it takes besides candy.")]
+    at_random: Annotated[bool, Field(description="The game may pick another branch.")]
     cutoffs: Cutoffs
 
 
@@ -48,7 +54,7 @@ class BaseStats(TypedDict):
     stamina: int
 
 
-class Species(TypedDict):
+class Species(_Outlook):
     """A species' stats and evolutions."""
 
     name: str
@@ -70,7 +76,10 @@ def describe_species(rules: Rules, at: int, language: Language = "en") -> Specie
         evolutions=[
             _target(rules, rules.chains.all[chain], language) for chain in rules.chains.of(at)
         ],
+        weak_in=weak_leagues(rules, at),
     )
+    if rules.is_provisional[at]:
+        species["provisional"] = True
     said = [remarks(rules).get(at), *map(trade_remarks(rules).get, rules.chains.of(at))]
     if any(said):
         species["note"] = " ".join(dict.fromkeys(filter(None, said)))
@@ -79,13 +88,18 @@ def describe_species(rules: Rules, at: int, language: Language = "en") -> Specie
 
 def _target(rules: Rules, chain: Chain, language: Language) -> Target:
     target = rules.forms[chain.target]
-    return Target(
+    described = Target(
         species=target.name,
         stage="mega" if target.is_mega else "later" if len(chain.branches) > 1 else "next",
         by_name=chain.stage is Stage.BY_NAME,
         requires=chain.requires,
+        at_random=is_random(rules, chain),
+        weak_in=weak_leagues(rules, chain.target),
         cutoffs=_cutoffs_of(rules, chain, language),
     )
+    if rules.is_provisional[[chain.source, chain.target]].any():
+        described["provisional"] = True
+    return described
 
 
 def _cutoffs_of(rules: Rules, chain: Chain, language: Language) -> Cutoffs:

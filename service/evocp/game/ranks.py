@@ -11,12 +11,14 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import Form
 from evocp.game.levels import MULTIPLIERS, POWERED_STEP, SQUARES, step_of
 from evocp.game.rules import SHEDINJA
-from evocp.game.stats import ALL_IVS, LOWEST, all_shown, raw_cp
+from evocp.game.stats import ALL_IVS, all_shown, raw_cp
+
+_Ranks = NDArray[np.int16]
 
 
 class RankTable(NamedTuple):
-    ranks: NDArray[np.int16]
-    """In the order of ALL_IVS. It is 0 for a triple below the floor, or too strong at level 1."""
+    ranks: _Ranks
+    """In the order of ALL_IVS."""
     best_product: float
     """The stat product of rank 1."""
 
@@ -31,27 +33,41 @@ def top_step_of(level_cap: float | None) -> int:
     return step_of(level_cap)
 
 
-def highest_steps(form: Form, cap: int, top_step: int) -> Ints:
-    """For each of ALL_IVS, the last step up to `top_step` that is under the cap, or -1."""
-    ceiling = (cap + 1) / raw_cp(_stats(form), 1.0)
+def highest_steps(form: Form, cap: int, top_step: int, doubt: float = 1.0) -> Ints:
+    """For each of ALL_IVS, the last step at which `doubt` times its CP is under the cap, or -1."""
+    ceiling = (cap + 1) / (raw_cp(_stats(form), 1.0) * doubt)
     steps: Ints = SQUARES[: top_step + 1].searchsorted(ceiling)
     return steps - 1
 
 
-@lru_cache(maxsize=4096)  # 8 KiB each, and enough for every form in every league.
-def rank_table(form: Form, cap: int, top_step: int, iv_floor: int = 0) -> RankTable:
-    """By stat product at each triple's highest level. Ties share the better rank."""
-    (attack, defense, stamina), step = _stats(form), highest_steps(form, cap, top_step)
-    hp = LOWEST if form.dex == SHEDINJA else all_shown(stamina * MULTIPLIERS[step])
+def stats_at(form: Form, steps: Ints) -> tuple[Floats, Ints]:
+    """For each of ALL_IVS, its three stats, and its HP at its own step."""
+    stats = _stats(form)
+    return stats, all_shown(stats[2] * MULTIPLIERS[steps] * (form.dex != SHEDINJA))
+
+
+def ranking(form: Form, cap: int, top_step: int, iv_floor: int = 0) -> tuple[_Ranks, Floats]:
+    """Each triple's rank, and its stat product at its highest level. Ties share the better rank.
+
+    Both are 0 for a triple that is below the floor, or too strong at level 1.
+    """
+    steps = highest_steps(form, cap, top_step)
+    (attack, defense, _), hp = stats_at(form, steps)
     # The whole numbers are multiplied first, so that equal products come out exactly equal.
-    products = attack * defense * hp * SQUARES[step]
-    products[(step < 0) | (ALL_IVS.min(axis=0) < iv_floor)] = 0
+    products = attack * defense * hp * SQUARES[steps]
+    products[(steps < 0) | (ALL_IVS.min(axis=0) < iv_floor)] = 0
 
     order = (-products).argsort()
     is_new = np.diff(products[order], prepend=np.inf) < 0
     ranks = np.empty(len(order), dtype=np.int16)
     ranks[order] = np.maximum.accumulate(is_new * np.arange(1, len(order) + 1))
-    return RankTable(ranks * (products > 0), float(products.max()))
+    return ranks * (products > 0), products
+
+
+@lru_cache(maxsize=4096)  # 8 KiB each, and enough for every form in every league.
+def rank_table(form: Form, cap: int, top_step: int) -> RankTable:
+    ranks, products = ranking(form, cap, top_step)
+    return RankTable(ranks, float(products.max()))
 
 
 def _stats(form: Form) -> Floats:

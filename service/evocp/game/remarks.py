@@ -4,25 +4,37 @@ from collections import defaultdict
 from functools import lru_cache
 
 from evocp.errors import listing
+from evocp.game.chains import Chain
 from evocp.game.costs import ETERNATUS
 from evocp.game.forms import Stage, Way
 from evocp.game.rules import Rules
 
 
 @lru_cache(maxsize=4)
+def random_targets(rules: Rules) -> dict[int, list[str]]:
+    """By form, for those whose next stage the game picks at random."""
+    unconditional = defaultdict(list)
+    for chain in rules.chains.all:
+        if chain.stage is Stage.NEXT and not chain.requires:
+            unconditional[chain.source].append(rules.forms[chain.target].name)
+    return {form: targets for form, targets in unconditional.items() if len(targets) > 1}
+
+
+def is_random(rules: Rules, chain: Chain) -> bool:
+    return any(one.target in random_targets(rules).get(chain.source, ()) for one in chain.branches)
+
+
+@lru_cache(maxsize=4)
 def remarks(rules: Rules) -> dict[int, str]:
     """By form, for the few that have one."""
-    by_event, unconditional = defaultdict(list), defaultdict(list)
-    for chain, requires in zip(rules.chains.all, rules.chains.requires, strict=False):
-        if chain.stage is Stage.NEXT and not requires:
-            unconditional[chain.source].append(rules.forms[chain.target].name)
-        elif chain.branches[0].way is Way.EVENT and not rules.chains.of(chain.source, Stage.LATER):
+    by_event = defaultdict(list)
+    for chain in rules.chains.all:
+        if chain.branches[0].way is Way.EVENT and not rules.chains.of(chain.source, Stage.LATER):
             by_event[chain.source].append(rules.forms[chain.target].name)
 
     found = {
         form: f"The game picks at random among {listing(targets, 'and')}."
-        for form, targets in unconditional.items()
-        if len(targets) > 1
+        for form, targets in random_targets(rules).items()
     }
     for form, targets in by_event.items():
         found[form] = f"Only an event lets it become {listing(targets)}. Ask for that by name."
@@ -39,6 +51,16 @@ def trade_remarks(rules: Rules) -> dict[int, str]:
         for branch in chain.branches
         if branch.free_if_traded
     }
+
+
+@lru_cache(maxsize=4096)
+def remarks_on_others(rules: Rules, form: int, target: int) -> set[str]:
+    """What is said of a form's other evolutions, and does not hold for this one."""
+    at, by_trade = rules.chains.between[form, target], trade_remarks(rules)
+    said = {by_trade.get(other) for other in rules.chains.of(form)} - {by_trade.get(at)}
+    if form in random_targets(rules) and not is_random(rules, rules.chains.all[at]):
+        said.add(remarks(rules)[form])
+    return set(filter(None, said))
 
 
 def price_remarks(rules: Rules, form: int, *, purify: bool) -> list[str]:

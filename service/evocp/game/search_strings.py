@@ -13,13 +13,13 @@ from evocp.game.tables import BUILT_IN
 Language = Literal["en", "de", "fr", "es", "es-419", "it", "pt", "ja", "ko", "zh"]
 """The game's own, in which its search box must be asked."""
 
-_STATUSES = ("shadow", "purified", "lucky")
+STATUSES = ("shadow", "purified", "lucky")
 
 
 def pokemon_search(rules: Rules, form: int, pokemon: Mapping[str, Any], language: Language) -> str:
     """Finds one Pokémon, by the fields of a request."""
     own, words = _form_terms(rules, form), _words(language)
-    terms = [*own, *(status for status in _STATUSES if pokemon.get(status))]
+    terms = [*own, *(status for status in STATUSES if pokemon.get(status))]
     # A form that has a gender overrules the field, as it does in a prediction.
     if "gender" in pokemon and GENDERS.keys().isdisjoint(own):
         terms.append(pokemon["gender"])

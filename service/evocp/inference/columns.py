@@ -5,9 +5,11 @@ import numpy as np
 from evocp.arrays import ABSENT, Arrays, Mask
 from evocp.game.chains import NO_TARGET
 from evocp.game.leagues import LEAGUE_CAPS
-from evocp.inference.outputs import OUTPUTS
+from evocp.inference.outputs import OUTPUTS, UNEVOLVED
 from evocp.inference.prediction import Predictions
 from evocp.inference.records import Estimate
+
+_FIELDS = {"min": "least", "max": "most"}
 
 
 def to_columns(predictions: Predictions, unnamed: str | None = None) -> Arrays:
@@ -23,16 +25,32 @@ def to_columns(predictions: Predictions, unnamed: str | None = None) -> Arrays:
     columns = {"row": estimates["row"], "evolution": domain.rules.display[target]}
     columns["evolution"][target == NO_TARGET] = unnamed
     for name, output in OUTPUTS.items():
-        field = {"min": "least", "max": "most"}.get(name, name)
+        field = _FIELDS.get(name, name)
         if field in Estimate.__annotations__ and (domain.is_formula or not output.is_exact):
             columns[name] = estimates[field]
     if (columns["unboosted_cp"] == ABSENT).all():
         del columns["unboosted_cp"]
     columns |= _league_columns(predictions) | {"requires": chains.requires[chain]}
+    columns["provisional"] = domain.chain_table["is_provisional"][chain]
     if is_evolution.all():
         return columns
     is_listed = is_evolution | predictions.rows["is_ranked"][estimates["row"]]
     return {name: values[is_listed] for name, values in columns.items()}
+
+
+def unevolved_columns(predictions: Predictions) -> Arrays:
+    """Each of UNEVOLVED. It is ABSENT or false for a row whose reply has no `unevolved`."""
+    domain, estimates, rows = predictions.model.domain, predictions.estimates, predictions.rows
+    stays = estimates["chain"] >= domain.chains.staying
+    own = estimates[stays & rows["shows_unevolved"][estimates["row"]]]
+    columns: Arrays = {}
+    for name, output in UNEVOLVED.items():
+        if output.kind is bool:
+            columns[name] = rows["shows_unevolved"] & domain.rules.is_provisional[rows["form"]]
+        else:
+            columns[name] = np.full(len(rows), ABSENT)
+            columns[name][own["row"]] = own[_FIELDS.get(output.name, output.name)]
+    return columns
 
 
 def rows_that_evolve(predictions: Predictions) -> Mask:

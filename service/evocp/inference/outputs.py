@@ -16,6 +16,8 @@ from evocp.inference.request.fields import about
 CONFIDENCE = 0.9
 """The chance that the true CP lies from `low` to `high`."""
 
+Provisional = Annotated[bool, about("Its stats are in dispute, or were fitted and not published.")]
+
 
 class Bounds(TypedDict):
     """The evolved CP is certain to lie from `min` to `max`. Only `formula` gives this."""
@@ -59,6 +61,7 @@ class Evolution(TypedDict):
     fits: NotRequired[Fits]
     requires: NotRequired[Annotated[str, about("What it takes besides candy.")]]
     unboosted_cp: NotRequired[Annotated[int, about("Without a best buddy's boost, as `fits` is.")]]
+    provisional: NotRequired[Provisional]
     leagues: NotRequired[Leagues]
 
 
@@ -104,3 +107,7 @@ def _flatten(shape: Any, keys: tuple[str, ...] = ()) -> Iterator[Output]:
 
 
 OUTPUTS = {output.name: output for output in _flatten(Evolution)}
+UNEVOLVED = {"unevolved": OUTPUTS["cp"]} | {
+    f"unevolved_{name}": OUTPUTS[name] for name in ("min", "max", "provisional")
+}
+"""The outputs that have a value for each row, not for each evolution."""

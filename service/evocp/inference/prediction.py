@@ -28,6 +28,8 @@ class Options(NamedTuple):
     up_to: Stage = Stage.NEXT
     leagues: bool = False
     level_cap: float | None = None
+    reverts_megas: bool = False
+    """Whether a mega that does not evolve is taken for the form to which it returns."""
 
 
 class CheckedBatch(NamedTuple):
@@ -114,6 +116,11 @@ def check_batch(
     estimates = choose_chains(
         rows, domain.form_table, domain.chain_table, all_stages, options.leagues
     )
+    if options.reverts_megas:
+        staying, form = domain.chains.staying, rows["form"][estimates["row"]]
+        stays = estimates["chain"] >= staying
+        estimates["chain"][stays] = staying + domain.chains.base_form[form[stays]]
+        rows["shows_unevolved"] |= domain.rules.is_mega[rows["form"]]
     return CheckedBatch(batch, rows, estimates, errors)
 
 

@@ -9,7 +9,7 @@ from evocp.arrays import ABSENT
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.inference.notes import row_notes, unused_fields
-from evocp.inference.outputs import Evolution, Leagues
+from evocp.inference.outputs import Evolution, Leagues, Provisional
 from evocp.inference.prediction import Predictions
 from evocp.inference.request.fields import about
 
@@ -22,6 +22,7 @@ class _Remarks(TypedDict):
         Annotated[Evolution, about("The Pokémon itself, if that is not simply the CP given.")]
     ]
     leagues: NotRequired[Annotated[Leagues, about("For not evolving.")]]
+    provisional: NotRequired[Annotated[Provisional, about("Said of these `leagues`.")]]
     note: NotRequired[Annotated[str, about("What a player should know, such as why it is final.")]]
     unused: NotRequired[Annotated[list[str], about("Fields that were given and had no effect.")]]
 
@@ -92,7 +93,10 @@ def _answers(predictions: Predictions, heading: dict[str, str]) -> list[Any]:
             answers[row]["unevolved"] = evolution
 
     for at, leagues in _leagues(predictions).items():
-        (evolutions[at] if chains[at] < staying else answers[rows[at]])["leagues"] = leagues
+        owner = evolutions[at] if chains[at] < staying else answers[rows[at]]
+        owner["leagues"] = leagues
+        if "provisional" in evolutions[at]:
+            owner["provisional"] = True
     for row, note in row_notes(predictions, forms).items():
         answers[row]["note"] = note
     for row, fields in unused_fields(predictions).items():

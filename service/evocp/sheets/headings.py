@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.names.words import key
 from evocp.inference.request.fields import FIELD_OF_COLUMN, IV_COLUMNS
-from evocp.sheets.iv_columns import HP_HEADINGS, iv_headings, keep_iv_columns
+from evocp.sheets.iv_columns import HP_HEADINGS, keep_iv_columns
 
 _POKEMON = "ポケモン 포켓몬 寶可夢 宝可梦"
 _NAME = "name nom nome nombre 名前 なまえ ポケモン名 이름 名稱 名称 名字"
@@ -88,12 +88,12 @@ class Columns:
 
 
 def missing_column(header: Sequence[str]) -> str | None:
-    """What a row lacks to be a header. A level and IVs can stand in for CP."""
+    """What a row lacks to be a header. A level can stand in for CP."""
     keys = _keys(header)
     named = _fields_named(keys)
     if "species" not in named:
         return "species"
-    return None if "cp" in named or ("level" in named and iv_headings(keys)) else "cp"
+    return None if "cp" in named or "level" in named else "cp"
 
 
 def find_columns(header: Sequence[str], sample: Sequence[Sequence[str]]) -> Columns:

@@ -60,9 +60,10 @@ def read_sheet(content: bytes, encoding: str | None = None, max_bytes: int = MAX
             notes.append("The encoding was not used: a workbook states its own.")
     else:
         top, notes = _find_header(read_delimited(content, encoding)), []
+    if not top.row:
+        raise EvocpError(ErrorCode.INVALID_FILE, "The file is empty.", "species")
     if top.lacking:
-        found = f"It begins '{shorten(','.join(top.row))}'." if top.row else "It is empty."
-        raise _without_header(top.lacking, found)
+        raise _without_header(top.lacking, f"It begins '{shorten(','.join(top.row))}'.")
 
     header = [heading.lstrip(" ") for heading in top.row]
     blocks = _blocks(top.rest, len(header))

@@ -77,7 +77,7 @@ def test_the_one_sheet_that_lists_pokemon_is_used_and_the_others_are_named(serve
         ({"Mine": BOX, "Notes": NOTES, "Hers": BOX}, "'Mine' and 'Hers' each list Pokémon"),
         ({"Notes": NOTES, "Stats": BASE_STATS}, "no cp column"),
         ({"Notes": NOTES}, "It begins 'To do"),
-        ({"Empty": [[]]}, "It is empty"),
+        ({"Empty": [[]]}, "The file is empty"),
     ],
 )
 def test_without_one_such_sheet_the_candidates_are_named(server, save, sheets, message):

@@ -14,9 +14,9 @@ from evocp.api.transport.bodies import MAX_BATCH
 from evocp.arrays import Floats
 from evocp.errors import ErrorCode, EvocpError, listing, shorten
 from evocp.game.forms import GENDERS
-from evocp.inference.columns import to_columns
+from evocp.inference.columns import to_columns, unevolved_columns
 from evocp.inference.notes import row_notes, unused_fields
-from evocp.inference.outputs import OUTPUTS
+from evocp.inference.outputs import OUTPUTS, UNEVOLVED
 from evocp.inference.prediction import Options, Predictions, read_options
 from evocp.inference.request.batch import Batch, gender_codes
 from evocp.inference.request.fields import FIELD_OF_COLUMN, LARGEST, Kind, about
@@ -32,8 +32,8 @@ _INPUT_TYPES = {
 }
 INPUTS = {column: _INPUT_TYPES[field.kind] for column, field in FIELD_OF_COLUMN.items()}
 _OUTPUT_TYPES = {"row": "INT64", "note": "BYTES"} | {
-    name: {str: "BYTES", int: "INT64", float: "FP64"}[output.kind]
-    for name, output in OUTPUTS.items()
+    name: {str: "BYTES", int: "INT64", float: "FP64", bool: "BOOL"}[output.kind]
+    for name, output in (OUTPUTS | UNEVOLVED).items()
 }
 
 NUMPY_TYPES = {"BOOL": "u1"} | {
@@ -112,17 +112,18 @@ def output_types(*, exact: bool) -> dict[str, str]:
     always = [
         name
         for name, output in OUTPUTS.items()
-        if (exact or not output.is_exact) and (output.kind is str or not output.is_optional)
+        if (exact or not output.is_exact) and (output.kind in (str, bool) or not output.is_optional)
     ]
     return {name: _OUTPUT_TYPES[name] for name in ("row", *always)}
 
 
 def request_options(request: InferenceRequest) -> Options:
     given = request.get("parameters") or {}
-    _check_parameters(given, "stages", "leagues", "binary_data_output")
+    _check_parameters(given, "stages", "leagues", "level_cap", "binary_data_output")
     for output in request.get("outputs") or ():
         _check_parameters(output.get("parameters") or {}, "binary_data")
-    return read_options(given.get("stages", "next"), given.get("leagues", False))
+    stages, leagues = given.get("stages", "next"), given.get("leagues", False)
+    return read_options(stages, leagues, given.get("level_cap"))
 
 
 def read_tensors(tensors: list[Tensor]) -> Batch:
@@ -157,6 +158,8 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
 
     columns = to_columns(predictions, unnamed="")
     named = [output["name"] for output in request.get("outputs") or ()]
+    if not UNEVOLVED.keys().isdisjoint(named):
+        columns |= unevolved_columns(predictions)
     if "note" in named:
         notes = columns["note"] = np.full(len(predictions.rows), "", dtype=object)
         for row, note in row_notes(predictions).items():
@@ -167,9 +170,8 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
     }
     wanted = named or list(outputs)
     if unknown := [name for name in wanted if name not in outputs]:
-        raise invalid_tensors(
-            f"Unknown output '{shorten(unknown[0])}'. Choose from {listing(outputs)}."
-        )
+        known = listing(dict.fromkeys([*outputs, "note", *UNEVOLVED]))
+        raise invalid_tensors(f"Unknown output '{shorten(unknown[0])}'. Choose from {known}.")
 
     name, version = predictions.model.id
     response = InferenceResponse(

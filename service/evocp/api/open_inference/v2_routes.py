@@ -134,7 +134,7 @@ async def v2_version_ready(service: ServiceDep, name: Name, version: Version) ->
 async def v2_infer(
     service: ServiceDep, request: Request, name: Name, body: InferenceRequest
 ) -> Response:
-    """Predict. It takes the parameters `stages`, `leagues` and `binary_data_output`."""
+    """Predict. Its parameters are `stages`, `leagues`, `level_cap` and `binary_data_output`."""
     model, batch = service.model_for(request, name), read_tensors(body["inputs"])
     options, headers = request_options(body), dict[str, str]()
 

@@ -27,6 +27,9 @@ StagesQuery = Annotated[Stages, Query(description="`all` lists every later stage
 LeaguesQuery = Annotated[
     bool, Query(description="Add each league's level, rank and cost, where the IVs are certain.")
 ]
+LevelCapQuery = Annotated[
+    float | None, Query(description="Rank up to this level, from 40 to 51; by default 50.")
+]
 
 _BLOCK_ROWS = 1_024  # Writing or freeing many more results at once would hold up the event loop.
 _QUICK_ERRORS = 16  # Wording an error takes longer than predicting a hundred rows.
@@ -55,9 +58,10 @@ async def predict(
     model: ModelQuery = None,
     stages: StagesQuery = "next",
     leagues: LeaguesQuery = False,
+    level_cap: LevelCapQuery = None,
 ) -> Response:
     """Predict one Pokémon's CP after each evolution that is open to it."""
-    chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues)
+    chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues, level_cap)
     return JsonResponse(await service.predict_one(chosen, body, options))
 
 
@@ -69,9 +73,10 @@ async def predict_batch(
     model: ModelQuery = None,
     stages: StagesQuery = "next",
     leagues: LeaguesQuery = False,
+    level_cap: LevelCapQuery = None,
 ) -> Response:
     """Predict many. One that is unknown or cannot exist gets an `error` of its own."""
-    chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues)
+    chosen, options = service.model_for(request, model), Options(STAGES[stages], leagues, level_cap)
     pokemon = body["pokemon"]
     starts = range(0, len(pokemon) or 1, _BLOCK_ROWS)
     blocks: Iterable[Predictions] = (

@@ -9,17 +9,17 @@ from fastapi import APIRouter, Query, Request, Response
 
 from evocp.api.dependencies import ServiceDep
 from evocp.api.problems import BODY_STATUSES, declares
-from evocp.api.routes.predictions import LeaguesQuery, ModelQuery, StagesQuery
+from evocp.api.routes.predictions import LeaguesQuery, LevelCapQuery, ModelQuery, StagesQuery
 from evocp.api.transport.bodies import JSON
 from evocp.api.transport.routing import StrictRoute
 from evocp.api.transport.summary_headers import SUMMARY_HEADERS, to_headers
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
+from evocp.game.leagues import LeagueName
 from evocp.game.search_strings import Language
 from evocp.inference.prediction import Options
 from evocp.inference.request.fields import Name, Number
-from evocp.sheets.results.csv_result import write_csv
-from evocp.sheets.results.json_result import write_json
+from evocp.sheets.results.file_reply import write_result
 from evocp.sheets.results.sheet_result import SheetResult
 from evocp.sheets.sheet import read_sheet
 
@@ -61,18 +61,22 @@ async def predict_csv(
     purify: Annotated[bool, Query(description="Purify each shadow first.")] = False,
     power_up_to: Annotated[Number | None, Query(description="For each row without one.")] = None,
     language: Annotated[
-        Language | None, Query(description="The game's, for JSON's `search`.")
+        Language | None, Query(description="The game's, for search strings.")
+    ] = None,
+    level_cap: LevelCapQuery = None,
+    shortlist: Annotated[
+        LeagueName | None, Query(description="Give only what to evolve for this league.")
     ] = None,
 ) -> Response:
     """Predict a whole box. The Content-Type's `charset` names an unusual encoding.
 
-    The reply is CSV or, for `Accept: application/json`, a `FilePrediction`.
+    The reply is CSV or, for `Accept: application/json`, a `FilePrediction` or a `Shortlist`.
     """
     chosen, header = service.model_for(request, model), Message()
     header["content-type"] = request.headers.get("content-type", "")
     as_json = _wants_json(request.headers.get("accept", ""))
-    if language and not as_json:
-        detail = "language has no effect on CSV. Only the JSON result has search strings."
+    if language and not (as_json or shortlist):
+        detail = "language has no effect on CSV. Only JSON and shortlists have search strings."
         raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "language")
     if header.get_content_maintype() == "multipart":
         raise _sent_wrongly("Send the file itself as the body, not a form")
@@ -85,8 +89,9 @@ async def predict_csv(
 
     def write() -> Iterator[bytes]:
         sheet = read_sheet(content, header.get_content_charset(), service.settings.max_upload_bytes)
-        result = SheetResult(chosen, sheet, Options(STAGES[stages], leagues), every_row)
-        yield from write_json(result, language or "en") if as_json else write_csv(result)
+        options = Options(STAGES[stages], leagues, level_cap)
+        result = SheetResult(chosen, sheet, options, every_row, shortlist)
+        yield from write_result(result, language, as_json)
         service.metrics.count_rows(chosen.id, result.summary.rows, result.summary.errors)
         headers.update(to_headers(result.summary))
 

@@ -91,7 +91,7 @@ def _evolve(
     boost = boost_of(pokemon)
     if boost:
         # A buddy can be swapped, so only the CPs include its boost, and not the chances.
-        estimate.unboosted_cp = estimate.cp
+        estimate.unboosted_cp, pokemon.shows_unevolved = estimate.cp, True
         lowest, weights = _distribution(pokemon, candidates, chain, target, boost, estimate)
         _summarise(lowest, weights, doubt, estimate)
     return True

@@ -121,10 +121,13 @@ def place_in_leagues(
             # Powering up cannot be undone, so a level must be under the cap whatever the doubt.
             doubt = (1 + SLACK) * (1 + target.margin)
             step = min(_highest_step(target, ivs, _CAPS[league], doubt), top_step)
-            if step >= min(planned_step(pokemon, pokemon.last_step), POWERED_STEP):
+            now = min(planned_step(pokemon, pokemon.last_step), POWERED_STEP)
+            if step >= now:
+                step, paid_step = _reachable(step, now, top_step)
+                ranked_step = min(_highest_step(target, ivs, _CAPS[league], 1.0), top_step)
                 entry.estimate, entry.league = at, league
-                _set_stats(entry, target, ivs, step)
-                _set_cost(entry, pokemon, prices[estimates[at].chain], _paid_step(step, top_step))
+                _set_stats(entry, target, ivs, step, ranked_step)
+                _set_cost(entry, pokemon, prices[estimates[at].chain], paid_step)
                 count += 1
     return entries[:count]
 
@@ -147,18 +150,26 @@ def _highest_step(form: FormFacts, ivs: tuple[int, int, int], cap: int, doubt: f
 
 
 @loop
-def _paid_step(step: int, top_step: int) -> int:
-    """Players who rank up to level 41 or 51 get the last level from a best buddy's boost."""
+def _reachable(step: int, now: int, top_step: int) -> tuple[int, int]:
+    """The step that it will show, and the one to which it must be powered up for that.
+
+    Players who rank up to level 41 or 51 get the last level from a best buddy's boost.
+    """
     is_without_xl = top_step <= LAST_STEP_WITHOUT_XL + BUDDY_STEPS
-    return step - BUDDY_STEPS * (step > (LAST_STEP_WITHOUT_XL if is_without_xl else POWERED_STEP))
+    is_boosted = step > (LAST_STEP_WITHOUT_XL if is_without_xl else POWERED_STEP)
+    if is_boosted and step - BUDDY_STEPS >= now:
+        return step, step - BUDDY_STEPS
+    return min(step, POWERED_STEP), min(step, POWERED_STEP)
 
 
 @loop
-def _set_stats(entry: Entry, form: FormFacts, ivs: tuple[int, int, int], step: int) -> None:
+def _set_stats(
+    entry: Entry, form: FormFacts, ivs: tuple[int, int, int], step: int, ranked_step: int
+) -> None:
     stats = form.attack + ivs[0], form.defense + ivs[1], form.stamina + ivs[2]
-    hp = LOWEST if form.has_fixed_hp else shown(stats[2] * MULTIPLIERS[step])
+    hp = LOWEST if form.has_fixed_hp else shown(stats[2] * MULTIPLIERS[ranked_step])
     entry.level, entry.cp = LEVELS[step], shown(raw_cp(stats, MULTIPLIERS[step]))
-    entry.product = stats[0] * stats[1] * hp * SQUARES[step]
+    entry.product = stats[0] * stats[1] * hp * SQUARES[ranked_step]
     entry.triple = (ivs[0] * (MAX_IV + 1) + ivs[1]) * (MAX_IV + 1) + ivs[2]
 
 

@@ -62,9 +62,10 @@ def _check(pokemon: Row, form: FormFacts, is_formula: bool, lucky_floor: int) ->
         return Fault.MISSING_CP
     if lacks_cp:
         pokemon.cp = _implied_cp(pokemon, form)
+    fault = _check_readings(pokemon, form)
     has_plan = pokemon.purify > 0 or pokemon.power_up_to > 0
-    pokemon.shows_unevolved = is_formula and (lacks_cp or has_plan or pokemon.best_buddy > 0)
-    return _check_readings(pokemon, form)
+    pokemon.shows_unevolved = is_formula and (lacks_cp or has_plan or boost_of(pokemon) > 0)
+    return fault
 
 
 @loop

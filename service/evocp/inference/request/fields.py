@@ -5,15 +5,17 @@ follow from `FIELDS`. Only types are enforced here: whether the values can occur
 columns (checks.py), so that one impossible Pokémon costs a batch only its own result.
 """
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
+from numbers import Integral
 from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, WithJsonSchema, with_config
 from pydantic.fields import FieldInfo
 from typing_extensions import TypedDict, get_type_hints
 
-from evocp.errors import from_validation
+from evocp.errors import ErrorCode, EvocpError, from_validation
 from evocp.game.names.reading import MAX_NAME_LENGTH
 from evocp.game.stats import IV_NAMES
 
@@ -87,7 +89,7 @@ class Pokemon(TypedDict):
     ]
     cp: NotRequired[
         Annotated[
-            _Whole, Role.SUBJECT, about("Combat Power now. Needed unless level and IVs are given.")
+            _Whole, Role.SUBJECT, about("Combat Power now. Needed unless the level is given.")
         ]
     ]
     hp: NotRequired[Annotated[_Whole, Role.CLUE, about("The maximum HP.")]]
@@ -160,3 +162,20 @@ def read_fields(fields: object) -> Pokemon:
         return _POKEMON.validate_python(fields)
     except ValidationError as error:
         raise from_validation(error) from None
+
+
+def named_ivs(attack: int, defense: int, stamina: int) -> Ivs:
+    return Ivs(attack=attack, defense=defense, stamina=stamina)
+
+
+def read_ivs(text: str) -> Ivs:
+    if not (match := re.fullmatch(r"(\d{1,9})[/, -](\d{1,9})[/, -](\d{1,9})", text)):
+        detail = "Give attack/defence/stamina, such as 10/14/15."
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail, "ivs")
+    return named_ivs(*map(int, match.groups()))
+
+
+def check_whole(name: str, value: object, lowest: int, highest: int) -> None:
+    if not (isinstance(value, Integral) and lowest <= int(value) <= highest):
+        detail = f"{name} takes whole numbers from {lowest} to {highest:,}."
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail, name)

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from evocp.arrays import ABSENT
 from evocp.errors import ErrorCode, EvocpError
-from evocp.inference.columns import to_columns
+from evocp.inference.columns import to_columns, unevolved_columns
 from evocp.inference.notes import row_notes
-from evocp.inference.outputs import OUTPUTS, Output
+from evocp.inference.outputs import OUTPUTS, UNEVOLVED, Output
 from evocp.inference.prediction import Predictions
 from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
 from evocp.sheets.results.sheet_result import SheetResult
@@ -24,7 +24,8 @@ MAX_RESULT_BYTES = 256 * 2**20
 def write_csv(result: SheetResult) -> Iterator[bytes]:
     header, model, size = result.sheet.header, str(result.model.id), 0
     outputs = [one for one in OUTPUTS.values() if result.options.leagues or not one.is_of_leagues]
-    added = ["row", "model", *(output.heading for output in outputs), "prediction_note", "error"]
+    headings = [output.heading for output in outputs]
+    added = ["row", "model", *headings, *UNEVOLVED, "prediction_note", "error"]
     # Without the mark, Excel reads UTF-8 as the machine's own code page.
     yield codecs.BOM_UTF8 + encode(csv_lines([as_text([_renamed(header, added)])[0] + added]))
     for part in result:
@@ -59,23 +60,25 @@ def _lines(
     """Each line's row, and its cells from `evolution` to `error`. Every row has at least one."""
     given = to_columns(predictions)
     rows = given["row"].tolist()
-    notes, errors, empty = row_notes(predictions), predictions.errors, [None] * len(rows)
+    empty, blank = [None] * len(rows), (None,) * len(outputs)
     columns = [_cells(one, given[one.name]) if one.name in given else empty for one in outputs]
-    lines = list(zip(*columns, map(notes.get, rows), empty, strict=True))
+    lines: list[tuple[object, ...]] = list(zip(*columns, strict=True))
+    rows += set(range(len(predictions.rows))).difference(rows)
+    lines += [blank] * (len(rows) - len(lines))
 
-    blank = (None,) * len(outputs)
-    for row in set(range(len(predictions.rows))).difference(rows):
-        rows.append(row)
-        remarks = (
-            (None, *as_text([[errors[row].detail]])[0]) if row in errors else (notes.get(row), None)
-        )
-        lines.append((*blank, *remarks))
+    own = [_cells(UNEVOLVED[name], one) for name, one in unevolved_columns(predictions).items()]
+    notes = row_notes(predictions)
+    ends = [(*cells, notes.get(row), None) for row, cells in enumerate(zip(*own, strict=True))]
+    for row, error in predictions.errors.items():
+        ends[row] = (*[None] * len(own), None, *as_text([[error.detail]])[0])
     order = sorted(range(len(rows)), key=rows.__getitem__)
-    return sorted(rows), [lines[at] for at in order]
+    return sorted(rows), [lines[at] + ends[rows[at]] for at in order]
 
 
 def _cells(output: Output, column: NDArray[Any]) -> Sequence[object]:
-    if output.is_optional and output.kind is not str:
+    if output.kind is bool:
+        column = np.where(column, "true", "")
+    elif output.kind is not str and (column == ABSENT).any():
         column = np.where(column == ABSENT, np.array(None), column)
     cells: list[object] = column.tolist()
     return cells

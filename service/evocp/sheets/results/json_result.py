@@ -18,9 +18,7 @@ from evocp.sheets import cells
 from evocp.sheets.results.sheet_result import PredictedBlock, SheetResult, Summary
 
 
-class RowResult(Result):
-    """One row of a file."""
-
+class ReadRow(TypedDict):
     row: Annotated[int, about("From 1. Empty rows are not counted.")]
     pokemon: Annotated[Pokemon, about("What was read from the row, as a request would give it.")]
     level_range: NotRequired[Annotated[list[float], about("Its ends, if the level is a range.")]]
@@ -29,6 +27,10 @@ class RowResult(Result):
     dex: NotRequired[Annotated[list[int], about("With an `error`: the species that it may be.")]]
     nickname: NotRequired[str]
     history: NotRequired[Annotated[bool, about("An earlier state of a Pokémon, no longer owned.")]]
+
+
+class RowResult(ReadRow, Result):
+    """One row of a file."""
 
 
 class FilePrediction(TypedDict):
@@ -43,12 +45,12 @@ def write_json(result: SheetResult, language: Language = "en") -> Iterator[bytes
     """A `FilePrediction`, in pieces, with a line for each row."""
     yield b'{"model":%s,"results":[' % orjson.dumps(str(result.model.id))
     for part in result:
-        lines = b",\n".join(map(orjson.dumps, _row_results(part, language)))
+        lines = b",\n".join(map(orjson.dumps, row_results(part, language)))
         yield (b"\n" if part.first_row == 1 else b",\n") + lines
     yield b'\n],"summary":%s}\n' % orjson.dumps(result.summary)
 
 
-def _row_results(part: PredictedBlock, language: Language) -> Iterator[dict[str, Any]]:
+def row_results(part: PredictedBlock, language: Language) -> Iterator[dict[str, Any]]:
     block, batch, forms = part.block, part.predictions.batch, part.predictions.rows["form"].tolist()
     rules = part.predictions.model.domain.rules
     nicknames, is_history = block.text("nickname"), block.numbers("history", cells.flag) == 1

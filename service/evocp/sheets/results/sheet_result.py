@@ -6,16 +6,23 @@ from typing import Any
 
 import numpy as np
 
+from evocp.errors import EvocpError
+from evocp.game.names.lookup import name_error
 from evocp.inference.columns import rows_that_evolve
 from evocp.inference.prediction import Model, Options, Predictions, check_options, predict
-from evocp.inference.request.batch import Batch
+from evocp.inference.request.batch import Batch, batch_of
 from evocp.inference.request.fields import Role, field_names
 from evocp.sheets.block import Block
 from evocp.sheets.rows import read_rows
 from evocp.sheets.sheet import Sheet
 from evocp.sheets.usage import usage_notes, used_headings
 
-FOR_EVERY_ROW = ["evolves_to", *field_names(Role.PLAN)]
+_PLAN_NOTES = {
+    "evolves_to": "The plan is to evolve into {}.",
+    "purify": "Shadows are purified first.",
+    "power_up_to": "The plan is to power up to level {:g}.",
+}
+FOR_EVERY_ROW = list(_PLAN_NOTES)
 """The fields that can be given once for a whole file."""
 
 
@@ -50,17 +57,27 @@ class SheetResult:
     """The work is done as this is iterated, once. `summary` counts the rows so far.
 
     `every_row` has any of FOR_EVERY_ROW. A row's own value comes first, and `purify` applies to
-    the shadows.
+    the shadows. `shortlist` names the league for which the result is to be judged.
     """
 
     def __init__(
-        self, model: Model, sheet: Sheet, options: Options, every_row: Mapping[str, Any] = {}
+        self,
+        model: Model,
+        sheet: Sheet,
+        options: Options,
+        every_row: Mapping[str, Any] = {},
+        shortlist: str | None = None,
     ) -> None:
+        if shortlist and model.domain.is_formula:
+            options = options._replace(leagues=True, reverts_megas=True)
         check_options(model, options)
-        self.model, self.sheet, self.options, self._every_row = model, sheet, options, every_row
+        _check_every_row(model, every_row)
+        self.model, self.sheet, self.options, self.shortlist = model, sheet, options, shortlist
+        self._every_row = every_row
         fields = {*model.domain.fields, *field_names(Role.PLAN), "nickname", "history"}
+        notes = [_PLAN_NOTES[name].format(value) for name, value in every_row.items()]
         self.summary = Summary(
-            columns_used=used_headings(sheet, fields), notes=usage_notes(sheet, fields)
+            columns_used=used_headings(sheet, fields), notes=notes + usage_notes(sheet, fields)
         )
 
     def __iter__(self) -> Iterator[PredictedBlock]:
@@ -77,6 +94,18 @@ class SheetResult:
             summary.notes.append(
                 f"Ranks and costs need the IVs, which are missing for {unranked:,}."
             )
+
+
+def _check_every_row(model: Model, every_row: Mapping[str, Any]) -> None:
+    """A value that would fail any row at all is one error, and not one for each row."""
+    rules, target = model.domain.rules, every_row.get("evolves_to")
+    if target and not rules.names.read(target).forms:
+        error = name_error(rules.names, target)
+        raise EvocpError(error.code, error.detail, "evolves_to")
+    any_pokemon = batch_of([{"species": rules.form_names[0], **every_row}])
+    for error in predict(model, any_pokemon).errors.values():
+        if error.field in field_names(Role.PLAN):
+            raise error
 
 
 def _filled(batch: Batch, every_row: Mapping[str, Any]) -> Batch:

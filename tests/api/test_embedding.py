@@ -1,8 +1,11 @@
 """The app as someone else's building block: middleware, dependencies and mounts all apply."""
 
+import asyncio
 import gzip
 import json
+from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 from fastapi import Depends, FastAPI, HTTPException, Response
 
@@ -134,3 +137,15 @@ def test_they_answer_alike_whatever_the_query(app, query, status):
     ordinary = ask(app, "POST", f"/v1/predict?{query}", json=PIDGEY)
     assert fast.status_code == ordinary.status_code == status
     assert fast.content == ordinary.content
+
+
+def test_a_refusal_of_requests_that_arrive_together_reaches_each_and_no_other(app):
+    async def statuses_together():
+        transport = httpx.ASGITransport(app)
+        async with httpx.AsyncClient(transport=transport, base_url="http://app") as client:
+            paths = ["/v1/predict?model=svr&leagues=true", "/v1/predict?model=svr"] * 5
+            replies = await asyncio.gather(*(client.post(path, json=PIDGEY) for path in paths))
+            return [reply.status_code for reply in replies]
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, statuses_together()).result() == [422, 200] * 5

@@ -21,6 +21,7 @@ from evocp.jobs.job_queue import JobQueue
 from evocp.settings import Settings
 from evocp.store.registry import open_registry
 
+_QUIET_RUN = 16
 _Gathered = tuple[list[Pokemon], list[Prediction | EvocpError]]
 
 
@@ -34,6 +35,7 @@ class Service:
         self.requests = RequestLog(self.metrics, access_log)
         self.monitor = Monitor(self.registry)
         self._gathering: dict[tuple[Model, Options], _Gathered] = {}
+        self._lone_run = 0  # How many single predictions in a row have had no company.
         # Kept apart, so that files cannot crowd out batches, nor waiting bodies a result.
         share = settings.max_held_bytes // 6
         self.json_bodies = Intake(MAX_JSON_BYTES, Budget(share), PARSED_WEIGHT)
@@ -67,13 +69,16 @@ class Service:
     async def predict_one(self, model: Model, pokemon: Pokemon, options: Options) -> Prediction:
         """Requests that arrive in one turn of the event loop are answered as one batch.
 
-        Much of a prediction's cost is for the call, and not for the row.
+        Much of a prediction's cost is for the call, and not for the row. While requests keep
+        coming alone, only one in `_QUIET_RUN` waits a turn to see whether that has changed.
         """
         asked, replies = self._gathering.setdefault((model, options), ([], []))
         row = len(asked)
         asked.append(pokemon)
-        await asyncio.sleep(0)  # The others join meanwhile.
+        if self._lone_run < _QUIET_RUN or self._lone_run % _QUIET_RUN == 0:
+            await asyncio.sleep(0)  # The others join meanwhile.
         if not replies:  # The first to wake answers them all.
+            self._lone_run = self._lone_run + 1 if len(asked) == 1 else 0
             self._gathering.pop((model, options), None)
             replies += single_replies(self.predict(model, batch_of(asked), options))
         if isinstance(reply := replies[row], EvocpError):

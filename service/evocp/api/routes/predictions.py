@@ -93,6 +93,7 @@ def _write_blocks(model: ModelId, blocks: Iterable[Predictions]) -> Iterator[byt
     """A `BatchPrediction`, in pieces."""
     yield b'{"model":%s,"results":[' % orjson.dumps(str(model))
     for number, predictions in enumerate(blocks):
-        results = b",".join(map(orjson.dumps, batch_reply(predictions)["results"]))
+        # A list's items. Writing each on its own would take over ten times as long.
+        results = orjson.dumps(batch_reply(predictions)["results"])[1:-1]
         yield b"," + results if number else results
     yield b"]}"

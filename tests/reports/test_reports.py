@@ -1,7 +1,13 @@
+import base64
+import io
 import re
 
+import numpy as np
 import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
 
+from evocp.reports.layout import BLUE, GREEN, ORANGE, PURPLE
 from tests.support.commands import evocp
 from tests.support.reference import read_json
 from tests.support.simulated import as_csv, evolutions, showing
@@ -78,7 +84,24 @@ def test_the_study_needs_no_arguments(tmp_path):
     assert re.search(r"degree 1 .* 31\.9 +31\.9", done.stdout)
     assert "need --data" in done.stderr
     assert "0.34 is the least-squares optimum" in done.stdout
-    assert_self_contained((tmp_path / "study.html").read_text(encoding="utf-8"), plots=5)
+    page = (tmp_path / "study.html").read_text(encoding="utf-8")
+    assert_self_contained(page, plots=6)
+    assert page.count("<h2") == 6
+
+    image = imread(io.BytesIO(base64.b64decode(re.search(r'base64,([^"]+)', page)[1])))
+    paths = image[:, : image.shape[1] // 2, :3]
+    for colour in (BLUE, ORANGE, GREEN, PURPLE):
+        assert (np.abs(paths - to_rgb(colour)).max(axis=-1) < 0.02).sum() > 400
+
+
+def test_the_studys_text_agrees_with_its_tables(tmp_path):
+    tables = read_json(evocp("study", "--json", cwd=tmp_path))
+    *_, standardised, whitened = (row["steps"] for row in tables["descents"])
+    assert standardised == 1 < whitened
+    assert "here it takes more steps" in (tmp_path / "study.html").read_text(encoding="utf-8")
+    unpenalised, *penalised = tables["penalties"]
+    assert min(row["test MAE"] for row in penalised) < unpenalised["test MAE"] / 2
+    assert penalised[-1]["train MAE"] > 5 * unpenalised["train MAE"]
 
 
 def test_the_study_takes_a_file_without_the_ten_or_their_species(tmp_path):

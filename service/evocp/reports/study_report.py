@@ -35,12 +35,18 @@ def render_study(study: Study) -> str:
             else "Tests are leave-one-out."
         )
     )
+    overfitted = (
+        "With squares of CP, HP, weight and height, 18 weights pass through all ten rows."
+        if study.sample.has_measures
+        else "A quintic in CP bends to follow the ten rows, and misses any other."
+    )
     sections = [
         Section(
             "The loss surface",
             "The line b + w·CP has a long, narrow valley of low loss. Plain steps crawl along it, "
             "and longer ones diverge. Adagrad gives each parameter its own rate. Standardising "
-            "the column widens the valley, and whitening makes it a round bowl.",
+            "the column makes the loss a round bowl, whose bottom is one step away. Whitening "
+            "helps only among several correlated columns: here it takes more steps.",
             _surface(study),
             [tables["descents"]],
         ),
@@ -59,14 +65,11 @@ def render_study(study: Study) -> str:
         ),
         Section(
             "Overfitting, and the penalty that mends it",
-            "With squares of CP, HP, weight and height, 18 weights pass through all ten rows. "
-            "The penalty λ·Σw² prefers smoother functions, until it makes them too flat. Picking "
-            "λ by the test error shown here would make that error optimistic.",
+            f"{overfitted} The penalty λ·Σw² prefers smoother functions, until it makes them too "
+            "flat. Picking λ by the test error shown here would make that error optimistic.",
             _penalties(study),
             [tables["penalties"]],
-        )
-        if study.penalties
-        else Section("Overfitting, and the penalty that mends it", study.sample.notes[-1]),
+        ),
         Section(
             "Bias and variance",
             "Each faint curve is fitted to ten rows drawn with replacement, and judged on the "
@@ -94,8 +97,10 @@ def _surface(study: Study) -> Figure:
     filled = surface.contourf(b, w, np.log10(loss), levels=24, cmap="Greys", alpha=0.6)
     figure.colorbar(filled, label="log₁₀ of the loss", ticks=range(5, 9))
     runs = {name: run for name, run in study.descents.items() if run}
-    for (name, run), colour in zip(runs.items(), _COLOURS, strict=False):
-        surface.plot(*run.path_.T, color=colour, marker="o", markevery=[-1])
+    # The paths coincide in pairs, so a dashed one is drawn over each solid one.
+    for (name, run), colour, style in zip(runs.items(), _COLOURS, ["-", "--"] * 2, strict=False):
+        surface.plot(*run.path_.T, style, color=colour, linewidth=4 if style == "-" else 2)
+        surface.plot(*run.path_[-1], "o", color=colour, markersize=8)
         curves.loglog(
             np.arange(len(run.loss_history_)) + 1, run.loss_history_, color=colour, label=name
         )

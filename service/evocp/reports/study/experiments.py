@@ -37,20 +37,20 @@ class Study:
     degrees: list[ScoredFamily]
     per_species: ScoredFamily
     penalties: list[ScoredFamily]
-    """For each of PENALTIES; empty without HP, weight and height."""
+    """For each of PENALTIES."""
     resamplings: list[Resampling]
     tree: ScoredFamily
     svr: ScoredFamily
 
 
 def run_study(sample: Sample) -> Study:
-    penalties = PENALTIES if sample.has_measures else []
+    overfitted = families.everything_squared if sample.has_measures else families.quintic
     return Study(
         sample=sample,
         descents=_descents(sample),
         degrees=[score_family(families.polynomial(degree), sample) for degree in DEGREES],
         per_species=score_family(families.line_per_species(), sample),
-        penalties=[score_family(families.everything_squared(l2), sample) for l2 in penalties],
+        penalties=[score_family(overfitted(l2), sample) for l2 in PENALTIES],
         resamplings=[_resample(sample, degree) for degree in DEGREES],
         tree=score_family(families.tree(), sample),
         svr=score_family(families.svr(), sample),

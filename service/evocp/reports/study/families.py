@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from evocp.arrays import Floats
 from evocp.reports.study.sample import SPECIES, Rows, Sample
@@ -85,6 +86,12 @@ def everything_squared(l2: float) -> Family:
         return np.hstack([_species_terms(rows, 2), PolynomialTerms(2).fit_transform(rows.measures)])
 
     return Family(f"λ = {l2:g}", inputs, make_pipeline(_descent(l2)), by_species=True)
+
+
+def quintic(l2: float) -> Family:
+    """Standardised, or the penalty would hardly reach the tiny weights of the high powers."""
+    pipeline = make_pipeline(PolynomialTerms(5), StandardScaler(), _descent(l2))
+    return Family(f"λ = {l2:g}", _cp, pipeline)
 
 
 def tree() -> Family:

@@ -19,8 +19,9 @@ PER_SPECIES_NOTE = (
 
 def summarise(study: Study) -> dict[str, FigureTable]:
     test = "on the file's other rows" if study.sample.test else "by leave-one-out"
+    terms = "Squares of CP, HP, weight and height" if study.sample.has_measures else "A quintic"
     lecture = zip([*study.degrees, study.per_species], _PUBLISHED, strict=True)
-    tables = {
+    return {
         "descents": FigureTable(
             "Gradient descent from w = -4, b = -120",
             ["descent", "steps", "b", "w", "loss"],
@@ -37,7 +38,7 @@ def summarise(study: Study) -> dict[str, FigureTable]:
             [[*_errors(scored), scored.lecture_error, published] for scored, published in lecture],
         ),
         "penalties": FigureTable(
-            "Squared terms of CP, HP, weight and height, by penalty",
+            f"{terms}, by penalty",
             ["penalty", *_ERRORS],
             [_errors(scored) for scored in study.penalties],
         ),
@@ -52,7 +53,6 @@ def summarise(study: Study) -> dict[str, FigureTable]:
             [_errors(scored) for scored in (study.degrees[0], study.tree, study.svr)],
         ),
     }
-    return {name: table for name, table in tables.items() if table.rows}
 
 
 def mae(errors: Floats) -> float | None:

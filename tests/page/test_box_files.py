@@ -45,7 +45,7 @@ def test_a_dropped_box_is_summarised_and_its_text_stays_text(page):
     )
     expect(page.locator("#box-summary")).to_contain_text("colour")
     expect(lines(page, "fits", "Pidgeot")).to_contain_text(MARKUP)
-    expect(page.locator(".errors-section")).to_contain_text(f"Unknown species '{MARKUP}'")
+    expect(page.locator(".error-section")).to_contain_text(f"Unknown species '{MARKUP}'")
     expect(page.locator("main img")).to_have_count(0)
 
 
@@ -54,10 +54,17 @@ def test_the_download_is_the_services_csv_of_the_list_on_show(page, server):
     open_box(page, BOX)
     field(page, "Purify shadows").check()
     expect(page.locator("#box-summary")).to_contain_text("purified first")
+    field(page, "Power all up to").fill("40")
+    page.keyboard.press("Enter")
+    expect(page.locator("#box-summary")).to_contain_text("power up to level 40")
     with page.expect_download() as download:
         button(page, "Download CSV").click()
-    assert download.value.suggested_filename == "box-evolved.csv"
-    expected = server.client.post("/v1/predict/csv?leagues=true&purify=true", content=BOX)
+    assert (
+        download.value.suggested_filename == "box-evolved-purified-and-powered-up-to-level-40.csv"
+    )
+    expected = server.client.post(
+        "/v1/predict/csv?leagues=true&purify=true&power_up_to=40", content=BOX
+    )
     assert download.value.path().read_bytes() == expected.content
 
 
@@ -71,8 +78,9 @@ def test_a_wrong_file_is_explained_and_leaves_the_list(page):
     open_box(page, "Espèce;PC\nÉvoli;520\n".encode("utf-16"))
     for name, content, message in [
         ("cat.png", PICTURE, "cat.png is not a CSV file or a workbook."),
-        ("paint.csv", "colour,size\nred,3\n", "paint.csv has no species column."),
-        ("names.csv", "species,hp\nPidgey,81\n", "names.csv has no CP column."),
+        ("paint.csv", "colour,size\nred,3\n", "paint.csv: The file has no species column"),
+        ("empty.csv", "", "empty.csv: The file is empty."),
+        ("names.csv", "species,hp\nPidgey,81\n", "names.csv: The file has no cp column"),
         ("blank.csv", "species,cp\n", "blank.csv: It lists no Pokémon."),
         ("long.csv", "x" * 200_000, "long.csv is too large for this server."),
     ]:
@@ -84,6 +92,41 @@ def test_a_wrong_file_is_explained_and_leaves_the_list(page):
     expect(page.locator("#box-task")).to_have_text("")
 
 
+def test_an_error_is_in_sight_of_a_scrolled_list_and_a_new_file_starts_at_the_top(page):
+    eevees = "species,cp\nEevee,520\nPidgey,366\nPidgy,1\n"
+    open_box(page, eevees)
+    page.evaluate("scrollTo(0, 1200)")
+    choose_file(page, "", "empty.csv")
+    expect(page.get_by_text("The file is empty")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") > 1000
+    choose_file(page, eevees, "next.csv")
+    expect(page.locator("#box-title")).to_have_text("next.csv")
+    assert page.evaluate("scrollY") == 0
+
+
+def test_one_bad_level_is_one_error_and_no_old_verdict_stands_beside_it(page):
+    open_box(page, BOX)
+    field(page, "Power all up to").fill("60")
+    page.keyboard.press("Enter")
+    expect(page.locator("#box-task")).to_contain_text("level is from 1 to 50")
+    expect(page.locator("#box")).to_be_hidden()
+    choose_file(page, "species,cp\nZubat,300\n")
+    field(page, "Power all up to").fill("40")
+    page.keyboard.press("Enter")
+    expect(lines(page, "over", "Crobat")).to_be_visible()
+
+
+def test_after_a_failed_purify_the_old_verdicts_are_gone(page):
+    open_box(page, BOX)
+    page.route(PREDICTIONS, lambda route: route.abort())
+    field(page, "Purify shadows").check()
+    expect(page.locator("#box-task")).to_contain_text("cannot be reached")
+    expect(page.locator(".line:visible")).to_have_count(0)
+    page.unroute(PREDICTIONS)
+    button(page, "Try again").click()
+    expect(lines(page, "over", "Machamp")).to_be_visible()
+
+
 def test_a_proxys_size_limit_reads_as_the_services_does(page):
     visit(page, view="box")
     page.route(PREDICTIONS, lambda route: route.fulfill(status=413, body="<h1>Too Large</h1>"))
@@ -93,7 +136,7 @@ def test_a_proxys_size_limit_reads_as_the_services_does(page):
 
 def test_ten_thousand_rows_are_shown_a_page_at_a_time(page):
     open_box(page, "species,cp,hp\n" + "Pidgey,366,81\n" * 10_000)
-    expect(button(page, "Great")).to_contain_text("10,000 Pokémon")
+    expect(page.locator(".fits-section h3")).to_contain_text("10,000 Pokémon")
     expect(page.locator(".line")).to_have_count(3)
     button(page, "Show more for Pidgeot (9,999 left)").press("Enter")
     expect(lines(page, "fits", "Pidgeot")).to_have_count(26)

@@ -19,7 +19,7 @@ def test_a_line_says_which_pokemon_it_is_and_what_it_costs(page):
     for text in [
         "Mudkip, CP 427 Puddle HP 77, IVs 0/14/13, level 15, row 1",
         "Fits Rank 9",
-        "CP 1495 at level 19, for 16,400 stardust, 141 candy",
+        "CP 1495 at level 19 (99.28% of rank 1), for 16,400 stardust, 141 candy",
     ]:
         expect(line).to_contain_text(text)
     expect(lines(page, "fits", "Crobat").locator(".tag")).to_have_text("Shadow")
@@ -37,9 +37,9 @@ def test_a_search_string_that_finds_several_says_so(page):
 def test_the_best_rank_leads_and_one_species_buries_no_other(page):
     open_box(page, HEADER + MUDKIPS + "Lapras,,1480,,,,,\nCaterpie,,,,1,15,15,15\n")
     expect(lines(page, "fits", "Swampert")).to_have_count(1)
-    expect(lines(page, "fits", "Lapras")).to_contain_text("As it is: CP 1480")
-    expect(lines(page, "weak", "Caterpie")).to_contain_text("Rank 1")
-    expect(button(page, "Great")).to_contain_text("18 Pokémon")
+    expect(lines(page, "fits", "Lapras")).to_contain_text("Not evolved: CP 1480")
+    expect(lines(page, "weak", "Caterpie")).to_contain_text("but weak")
+    expect(page.locator(".fits-section h3")).to_contain_text("18 Pokémon")
 
     def ranks(locator):
         return [
@@ -59,8 +59,8 @@ def test_every_pokemon_is_found_by_any_spelling_with_its_verdict(page):
     open_box(page, HEADER + MUDKIP + others)
     for typed, section, names in [
         ("Noibat", "over", ["Noivern"]),
-        ("flabebe", "fits", ["Florges", "Floette", "Flabébé"]),
-        ("Alolan Vulpix", "fits", ["Alolan Ninetales", "Alolan Vulpix"]),
+        ("flabebe", "fits", ["Florges", "Floette"]),
+        ("Alolan Vulpix", "fits", ["Alolan Ninetales"]),
         ("Sirfetch'd", "fits", [re.compile("Sirfetch.d")]),
         ("ミズゴロウ", "weak", ["Mudkip"]),
         ("pudd", "fits", ["Swampert", "Marshtomp"]),
@@ -82,7 +82,7 @@ def test_a_dex_number_finds_every_form(page):
     for typed, cps in [("263", [200]), ("#037", [300, 310]), ("710", [400]), ("37 alola", [310])]:
         find(page, typed)
         for cp in (200, 300, 310, 400):
-            staying = page.locator(".line", has_text=f"As it is: CP {cp}")
+            staying = page.locator(".line", has_text=f"Not evolved: CP {cp}")
             expect(staying).to_have_count(int(cp in cps))
 
 
@@ -95,7 +95,7 @@ def test_a_row_with_an_error_is_found_by_any_spelling(page):
         ("Nidoran male", "Nidoran"),
     ]:
         find(page, typed)
-        expect(page.locator(".errors-section a")).to_have_text([re.compile(f"^{name},")])
+        expect(page.locator(".error-section a")).to_have_text([re.compile(f"^{name},")])
 
 
 def test_conditions_and_notes_stand_beside_the_verdicts(page):
@@ -104,12 +104,13 @@ def test_conditions_and_notes_stand_beside_the_verdicts(page):
     for name, verdict, text in [
         ("Gardevoir", "Fits", "Evolved: CP"),
         ("Gallade", "Would fit", "Requires: male, a Sinnoh Stone"),
-        ("Silcoon", "Would fit", "at random"),
-        ("Combee", "Fits", "A male Combee cannot evolve."),
+        ("Dustox", "Would fit", "at random"),
     ]:
         find(page, name)
         expect(lines(page, "fits", name).locator(".verdict")).to_have_text(verdict)
         expect(lines(page, "fits", name)).to_contain_text(text)
+    find(page, "Combee")
+    expect(lines(page, "weak", "Combee")).to_contain_text("A male Combee cannot evolve.")
 
 
 def test_earlier_scans_are_not_offered(page):
@@ -131,7 +132,7 @@ def test_a_shadows_line_shows_what_purifying_does(page):
     [
         ("17-17.5,,,", "level 17–17.5"),
         (",0,15,", "IVs 0/15/?"),
-        ("16-18,,,15", "IVs ?/?/15, level 16–18"),
+        ("16-18,,,15", "IVs ?/?/15, level 17–18"),
         ("17-17.5,,,,Party Hat", "level 17–17.5"),
     ],
 )
@@ -144,12 +145,12 @@ def test_a_shadows_line_agrees_with_purifying_the_box(page, cells, facts):
     expect(line).to_have_count(1)
     expect(line.locator(".identity")).to_contain_text(facts)
     verdict = line.locator(".purified .verdict").text_content()
-    promised = line.locator(".purified").text_content().removesuffix(f" {verdict}")
+    promised = line.locator(".purified p").text_content().removesuffix(f" {verdict}")
     field(page, "Purify shadows").check()
     expect(line.locator(".becoming p")).to_have_text(
         promised.replace("If purified first", "Purified, evolved")
     )
-    expect(line.locator(".verdict")).to_have_text(verdict)
+    expect(line.locator("> .verdict")).to_have_text(verdict)
 
 
 def test_a_shadows_line_keeps_to_its_range_of_levels(page):
@@ -164,8 +165,42 @@ def test_a_plan_applies_to_the_whole_box(page):
     field(page, "Power all up to").press_sequentially("19")
     page.keyboard.press("Enter")
     expect(lines(page, "fits", "Swampert")).to_contain_text("level 19, evolved: CP 1495")
-    expect(lines(page, "unknown", "Lapras")).to_contain_text("Needs IVs")
-    expect(page.locator(".errors-section")).to_contain_text("past 19")
+    expect(lines(page, "fits", "Lapras")).to_contain_text("level 19, not evolved: CP 1")
+    expect(page.locator(".error-section")).to_contain_text("past 19")
+
+
+def test_a_shadows_line_has_both_costs_and_says_when_purifying_helps(page):
+    open_box(page, HEADER + "Shadow Wobbuffet,,,,8,13,13,13\nShadow Golbat,,,,8,0,15,15\n")
+    line = lines(page, "weak", "Wobbuffet")
+    for part in (".becoming", ".purified"):
+        expect(line.locator(part)).to_contain_text("stardust")
+    expect(line).to_contain_text("Purifying improves its rank")
+    expect(lines(page, "fits", "Golbat")).not_to_contain_text("improves")
+
+
+def test_the_list_is_filtered_by_status_by_evolving_and_by_a_cp_with_a_comma(page):
+    open_box(page, "species,cp\nShadow Golbat,600\nGolbat,700\nMarshadow,1505\n")
+    found = page.locator(".line a")
+    find(page, "shadow")
+    expect(found).to_have_text(["Golbat, CP 600"] * 2 + ["Marshadow, CP 1505"])
+    find(page, "Nosferalto obscur")
+    expect(found).to_have_text(["Golbat, CP 600"] * 2)
+    find(page, "")
+    field(page, "With CP").fill("1,505")
+    expect(found).to_have_text(["Marshadow, CP 1505"])
+    field(page, "With CP").fill("")
+    field(page, "Status").select_option("shadow")
+    expect(found).to_have_text(["Golbat, CP 600"] * 2)
+    field(page, "Only those to evolve").check()
+    expect(page.locator(".group h4")).to_have_text(["Crobat"])
+
+
+def test_a_line_gives_the_level_now_and_follows_the_level_cap(page):
+    open_box(page, HEADER + "Azumarill,,805,,,1,15,14\nMega Sharpedo,,,,20,1,14,15\n")
+    expect(lines(page, "fits", "Azumarill")).to_contain_text("level 20, row 1")
+    expect(lines(page, "fits", "Sharpedo")).to_contain_text("No longer a mega")
+    field(page, "Level cap").select_option("40")
+    expect(lines(page, "fits", "Azumarill")).to_contain_text("Rank 1553")
 
 
 def test_the_place_in_the_list_outlasts_other_models_and_the_other_view(page):

@@ -195,7 +195,9 @@ def test_an_error_waits_for_the_end_of_a_click(page):
 
 def test_fields_that_are_folded_away_are_named(page):
     visit(page, species="Machop", cp=618, lucky=1, power_up_to=30)
-    expect(page.locator("summary")).to_contain_text("Lucky, Power up to 30", use_inner_text=True)
+    expect(page.locator("#more summary")).to_contain_text(
+        "Lucky, Power up to 30", use_inner_text=True
+    )
 
 
 @pytest.mark.parametrize("is_secure", [True, False])
@@ -215,6 +217,6 @@ def test_the_copied_link_gives_the_same_result(page, is_secure):
     state = {"species": "Nidoran♀", "cp": "400", "lucky": "1", "model": "gam"}
     assert dict(parse_qsl(urlsplit(link).query)) == state
     page.goto(link)
-    expect(page.locator("#answer-title")).to_have_text("Nidoran♀, CP 400")
+    expect(page.locator("#answer-title")).to_have_text("Lucky Nidoran♀, CP 400")
     expect(field(page, "Lucky")).to_be_checked()
     expect(field(page, "Model")).to_have_value("gam")

@@ -5,7 +5,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.page.player import MACHOP, MUDKIP, button, field, in_chromium_only, verdict_row, visit
+from tests.page.player import (
+    MACHOP,
+    MUDKIP,
+    button,
+    field,
+    find,
+    in_chromium_only,
+    open_box,
+    verdict_row,
+    visit,
+)
 
 PHONE = {"viewport": {"width": 390, "height": 720}}
 SMALL_PHONE = {"viewport": {"width": 320, "height": 568}}
@@ -86,6 +96,17 @@ def test_eevees_rows_are_in_sight_on_a_phone(page, last, spare):
     row = verdict_row(page, last).bounding_box()
     assert row["y"] + row["height"] + spare <= page.viewport_size["height"]
     expect(field(page, "Species")).to_be_in_viewport(ratio=1)
+
+
+@in_chromium_only
+@pytest.mark.parametrize("page", [PHONE | TOUCH], indirect=True)
+def test_hints_and_what_is_found_are_in_sight_on_a_phone(page):
+    visit(page, species="Eevee", cp=520)
+    expect(button(page, "Add IVs")).to_be_in_viewport(ratio=1)
+    open_box(page, "species,cp\nEevee,520\nLapras,1480\n")
+    find(page, "Lapras")
+    expect(page.locator(".line")).to_have_count(1)
+    expect(page.locator(".line")).to_be_in_viewport(ratio=1)
 
 
 @in_chromium_only

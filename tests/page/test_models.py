@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.page.player import MUDKIP, PIDGEY, card, field, verdicts, visit
+from tests.page.player import MUDKIP, PIDGEY, button, card, field, verdicts, visit
 
 
 def test_each_model_is_explained(page):
@@ -39,6 +39,20 @@ def test_side_by_side_one_models_error_hides_no_other(page):
     models = card(page, "Pidgeotto").get_by_role("rowheader")
     expect(models).to_have_text(["formula", "gam", "linear", "svr"])
     expect(page.locator(".failures")).to_have_text("tree has no answer. Damaged.")
+
+
+def test_back_restores_the_model_the_comparison_and_the_view(page):
+    visit(page, model="svr", compare=1)
+    page.locator(".examples a").first.click()
+    field(page, "Model").select_option("tree")
+    field(page, "All side by side").uncheck()
+    button(page, "Whole box").click()
+    page.evaluate("history.back()")
+    expect(page.locator("#answer-title")).to_be_visible()
+    expect(field(page, "Model")).to_have_value("tree")
+    page.evaluate("history.back()")
+    expect(field(page, "Model")).to_have_value("svr")
+    expect(field(page, "All side by side")).to_be_checked()
 
 
 def test_weight_is_asked_for_only_by_a_model_that_needs_it(page, server):

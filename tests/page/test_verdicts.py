@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+import evocp
+from evocp.game.profile import describe_species
 from tests.page.player import (
     MACHOP,
     MUDKIP,
@@ -18,6 +20,7 @@ from tests.page.player import (
     verdicts,
     visit,
 )
+from tests.support.doubt import doubting
 
 
 def test_a_range_is_drawn_on_the_right_side_of_each_cap(page):
@@ -90,7 +93,9 @@ def test_ivs_give_each_leagues_rank_level_and_cost(page):
     visit(page, **MUDKIP)
     expect(verdict_row(page, "Swampert")).to_contain_text("Fits Rank 9")
     great = card(page, "Swampert").get_by_role("row", name="Great").get_by_role("cell")
-    expect(great).to_have_text(["9", "19", "1495", "16,400 stardust, 141 candy"])
+    expect(great).to_have_text(["9 99.28%", "19", "1495", "16,400 stardust, 141 candy"])
+    expect(card(page, "Marshtomp")).to_contain_text("out of 4,096")
+    expect(card(page, "Marshtomp")).to_contain_text("the cost includes any evolving")
     expect(card(page, "Mudkip, not evolved").get_by_role("row", name="Little")).to_be_visible()
 
 
@@ -111,6 +116,72 @@ def test_a_level_and_ivs_stand_in_for_the_cp_and_can_be_powered_up(page):
     field(page, "Power up to").fill("20")
     expect(verdict_row(page, "Pidgeotto")).to_contain_text("Pidgeotto 633")
     expect(page.locator("#verdicts")).to_contain_text("Once powered up to level 20:")
+
+
+def test_not_evolving_has_a_cp_after_a_plan_and_from_a_level_alone(page):
+    visit(page, species="Rayquaza", level=20, iv_floor=10)
+    expect(verdict_row(page, "Not evolved")).to_contain_text("2102–2191")
+    visit(page, species="Azumarill", cp=805, power_up_to=40)
+    expect(verdict_row(page, "Not evolved").locator(".figure b")).to_have_text(re.compile(r"\d{4}"))
+    expect(page.locator("#verdicts")).not_to_contain_text("did not use")
+
+
+def test_a_species_that_stays_weak_is_marked(page):
+    visit(page, species="Caterpie", cp=10)
+    chips = verdict_row(page, "Butterfree").locator(".verdict")
+    expect(chips).to_have_text(["Fits", "Fits", "Fits but weak"])
+
+
+def test_the_title_keeps_the_status_and_purifying_is_explained(page):
+    for state in ({"species": "Crypto-Zubat"}, {"species": "Zubat", "shadow": 1}):
+        visit(page, **state, cp=131)
+        expect(page.locator("#answer-title")).to_have_text("Shadow Zubat, CP 131")
+    unfold(page)
+    expect(field(page, "Already purified")).to_be_visible()
+    expect(page.get_by_text("takes it for a shadow now")).to_be_visible()
+
+
+def test_the_level_now_and_the_possible_ivs_are_given(page):
+    visit(page, **PIDGEY)
+    page.get_by_text("Level 20.5–25.5 now. Possible IVs: 53").click()
+    expect(page.locator(".candidates tbody tr:visible")).to_have_count(10)
+
+
+def test_the_level_cap_changes_the_rank_and_is_left_out_for_a_learned_model(page):
+    visit(page, species="Medicham", level=20, attack=4, defense=15, stamina=15)
+    expect(verdict_row(page, "Not evolved")).to_contain_text("Rank 15")
+    field(page, "Level cap").select_option("51")
+    expect(verdict_row(page, "Not evolved").locator("small").first).to_have_text("Rank 1")
+    visit(page, **PIDGEY, level_cap=40, model="svr")
+    expect(verdict_row(page, "Pidgeotto")).to_be_visible()
+    expect(field(page, "Level cap")).to_be_hidden()
+
+
+def test_nothing_provisional_reads_as_certain(page):
+    model = doubting("Swampert", margin=0)
+    rules, predictor = model.domain.rules, evocp.Predictor(model)
+
+    def answer(route):
+        pokemon = route.request.post_data_json["pokemon"]
+        route.fulfill(json=predictor.predict_batch(pokemon, stages="all", leagues=True))
+
+    page.route(PREDICTIONS, answer)
+    mudkip = describe_species(rules, rules.names.index["Mudkip"])
+    page.route("**/v1/species/Mudkip", lambda route: route.fulfill(json=mudkip))
+    visit(page, **MUDKIP)
+    expect(verdicts(page, "Swampert")).to_have_text(["Likely over", *["Likely fits"] * 2])
+    expect(verdict_row(page, "Swampert")).to_contain_text("Provisional")
+    expect(card(page, "Swampert").first).not_to_contain_text("Exact")
+    expect(verdicts(page, "Marshtomp")).to_have_text(["Over", "Fits", "Fits"])
+    expect(page.locator(".cutoffs")).to_contain_text("All likely fit")
+
+
+def test_cutoffs_explain_a_lower_search_and_say_nothing_of_some_where_all_fit(page):
+    visit(page, species="Caterpie")
+    cells = page.locator(".cutoffs").get_by_role("row", name="Metapod").get_by_role("cell")
+    expect(cells).to_have_text([re.compile("^Any CP"), ""])
+    visit(page, species="Pumpkaboo Small")
+    expect(page.locator(".cutoffs")).to_contain_text("A search must stop lower")
 
 
 def test_the_lowest_iv_narrows_the_range(page):

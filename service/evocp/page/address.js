@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { entries, fillForm } from "./calculator/form.js";
-import { modelEntries } from "./models.js";
+import { fillModels, modelEntries } from "./models.js";
 
 const scrolled = { one: 0, box: 0 }; // The place in each view.
 let view = "one";
@@ -18,7 +18,7 @@ export function remember() {
   if (currentLink() !== location.href) history.replaceState(null, "", currentLink());
 }
 
-export function showView(name) {
+function showView(name) {
   scrolled[view] = scrollY;
   view = name;
   for (const part of document.querySelectorAll("[data-view]"))
@@ -29,6 +29,12 @@ export function showView(name) {
   remember();
 }
 
+/** Go to a view, from which Back returns to this one. */
+export function openView(name) {
+  if (name !== view) history.pushState(null, "", location.href);
+  showView(name);
+}
+
 function readAddress() {
   const query = new URLSearchParams(location.search);
   fillForm(query);
@@ -37,11 +43,13 @@ function readAddress() {
 
 /** `onArrive` is called when a link, or the Back button, has changed the fields. */
 export function startAddress(onArrive) {
+  fillModels(new URLSearchParams(location.search));
   if (location.search) readAddress(); // Or else keep what was typed while the page loaded.
   for (const name of Object.keys(scrolled)) {
-    byId(`view-${name}`).addEventListener("click", () => showView(name));
+    byId(`view-${name}`).addEventListener("click", () => openView(name));
   }
   addEventListener("popstate", () => {
+    fillModels(new URLSearchParams(location.search));
     readAddress();
     onArrive();
   });

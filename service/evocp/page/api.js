@@ -25,17 +25,21 @@ export async function searchSpecies(query, signal) {
   return (await request("v1/species", query, { signal })).species;
 }
 
-const described = new Map();
-
-export async function describeSpecies(name, signal) {
-  if (!described.has(name)) {
-    // Slashes, and dots alone, would lead to another route. The service ignores punctuation.
-    const segment = name.replaceAll("/", " ").replace(/^\.+$/, "$& ");
-    const path = `v1/species/${encodeURIComponent(segment)}`;
-    described.set(name, await request(path, {}, { signal }));
-  }
-  return described.get(name);
+export function describeSpecies(name, signal) {
+  // Slashes, and dots alone, would lead to another route. The service ignores punctuation.
+  const segment = name.replaceAll("/", " ").replace(/^\.+$/, "$& ");
+  return request(`v1/species/${encodeURIComponent(segment)}`, {}, { signal });
 }
+
+const posting = (content, signal) => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(content),
+  signal,
+});
+
+export const listCandidates = (pokemon, signal) =>
+  request("v1/candidates", { limit: 10 }, posting(pokemon, signal));
 
 const modelsWithoutRanks = new Set();
 
@@ -43,8 +47,8 @@ const modelsWithoutRanks = new Set();
 async function predict(route, query, options, read) {
   const leagues = !modelsWithoutRanks.has(query.model);
   try {
-    const whole = { ...query, stages: "all", leagues };
-    return await request(`v1/predict/${route}`, whole, { method: "POST", ...options }, read);
+    const whole = { ...query, stages: "all", leagues, level_cap: leagues && query.level_cap };
+    return await request(`v1/predict/${route}`, whole, options, read);
   } catch (problem) {
     if (!leagues || problem.field !== "leagues") throw problem;
     modelsWithoutRanks.add(query.model);
@@ -53,14 +57,14 @@ async function predict(route, query, options, read) {
 }
 
 /** A result for each of `pokemon`. */
-export async function predictBatch(model, pokemon, signal) {
-  const headers = { "Content-Type": "application/json" };
-  const body = JSON.stringify({ pokemon });
-  return (await predict("batch", { model }, { headers, body, signal })).results;
+export async function predictBatch(query, pokemon, signal) {
+  return (await predict("batch", query, posting({ pokemon }, signal))).results;
 }
 
-/** The result's bytes. No charset is named, so that the service works out the file's own. */
-export function predictFile(body, query, mediaType, signal) {
-  const headers = { "Content-Type": "application/octet-stream", Accept: mediaType };
-  return predict("csv", query, { headers, body, signal }, (response) => response.blob());
+/** A shortlist, or else a CSV. No charset is named, so that the service works out the file's own. */
+export function predictFile(body, query, signal) {
+  const accepted = query.shortlist ? "application/json" : "text/csv";
+  const headers = { "Content-Type": "application/octet-stream", Accept: accepted };
+  const read = (response) => (query.shortlist ? response.json() : response.blob());
+  return predict("csv", query, { method: "POST", headers, body, signal }, read);
 }

@@ -17,14 +17,13 @@ export async function loadLeagues(signal) {
 
 export const usualLeague = () => leagues.find(({ key }) => key === MOST_PLAYED) ?? leagues[0];
 
-/** `caption` gives what goes under a league's name. */
-export function leagueSwitch(chosen, caption, onChoose) {
+export function leagueSwitch(chosen, onChoose) {
   const tab = (league) => {
     const choose = () => {
       press(league);
       onChoose(league);
     };
-    return button("button", choose, el("b", league.name), " ", el("small", caption(league)));
+    return button("button", choose, el("b", league.name), " ", el("small", league.cap));
   };
   const tabs = leagues.map(tab);
   function press({ key }) {

@@ -1,4 +1,4 @@
-// The choice of model.
+// The choice of model, and of the level up to which it ranks.
 
 import { listModels } from "./api.js";
 import { byId, fill } from "./dom.js";
@@ -13,10 +13,12 @@ const ALGORITHMS = {
 
 const select = byId("model");
 const compare = byId("compare");
+const cap = byId("level-cap");
 let catalog = { default: "", models: [] };
 let loading = null;
 
 export const chosenModel = () => select.value;
+export const levelCap = () => cap.value;
 export const isComparing = () => compare.checked;
 
 /** The listing of `name` or `name:version`, if there is one. */
@@ -33,7 +35,8 @@ export function askedModels() {
 /** `[name, text]` for the link, which leaves the server's default unsaid. */
 export function modelEntries() {
   const model = chosenModel() === catalog.default ? "" : chosenModel();
-  return Object.entries({ model, compare: isComparing() ? "1" : "" }).filter(([, text]) => text);
+  const state = { model, compare: isComparing() && "1", level_cap: levelCap() };
+  return Object.entries(state).filter(([, text]) => text);
 }
 
 function describeChoice() {
@@ -45,6 +48,7 @@ function describeChoice() {
     observed: `An estimate, learned from evolutions observed in ${info?.game}. ${caveat}`,
   };
   byId("model-note").textContent = notes[info?.data] ?? "";
+  cap.parentElement.hidden = Boolean(info) && info.data !== "rules";
 }
 
 function option(name) {
@@ -71,8 +75,11 @@ export function loadModels(onLoad) {
   );
 }
 
-export function startModels(query) {
-  offer(query.get("model") ?? "");
+export function fillModels(query) {
+  offer(query.get("model") ?? catalog.default);
   compare.checked = query.get("compare") === "1";
-  select.addEventListener("change", describeChoice);
+  cap.value = query.get("level_cap") ?? "";
+  if (cap.selectedIndex < 0) cap.value = "";
 }
+
+select.addEventListener("change", describeChoice);

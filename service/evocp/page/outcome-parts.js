@@ -4,10 +4,12 @@ import { el } from "./dom.js";
 import { extent, verdict } from "./outcomes.js";
 import { count, span } from "./words.js";
 
-/** The verdict, over the rank if there is one. */
-export function verdictChip(outcome, league) {
+/** The verdict, over its rank if it has one, or over a warning if its species stays weak. */
+export function verdictChip(outcome, league, isWeak) {
   const { kind, text } = verdict(outcome, league);
   const rank = outcome.leagues?.[league.key]?.rank;
+  if (isWeak && kind !== "over")
+    return el("span.verdict.weak", el("b", text), " ", el("small", "but weak"));
   return el(`span.verdict.${kind}`, el("b", text), rank && [" ", el("small", `Rank ${rank}`)]);
 }
 
@@ -18,7 +20,6 @@ export function cpFigures(outcome) {
     el("b", outcome.cp),
     low !== high && [" ", el("small", span(low, high))],
     outcome.unboosted_cp && [" ", el("small", `${outcome.unboosted_cp} unboosted`)],
-    outcome.isBoosted && outcome.cp && [" ", el("small", "boosted")],
   ];
 }
 
@@ -27,9 +28,10 @@ function kindOf({ stage, by_name: isByName }) {
   return isByName ? "Not a regular evolution. " : "";
 }
 
-/** What it takes besides candy. `target` is its entry among the species' evolutions, if at hand. */
-export function condition({ requires }, target = {}) {
-  const text = kindOf(target) + (requires ? `Requires: ${requires}` : "");
+/** What it depends on. `target` is its entry among the species' evolutions, if at hand. */
+export function condition({ requires, provisional, target = {} }) {
+  const doubt = provisional ? "Provisional. " : "";
+  const text = doubt + kindOf(target) + (requires ? `Requires: ${requires}` : "");
   return text && el("small.condition", text);
 }
 

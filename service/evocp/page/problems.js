@@ -45,11 +45,7 @@ export async function refusal(response) {
 
 function fileFault({ code, field }) {
   if (code === "too_large") return "is too large for this server. Export fewer Pokémon at a time.";
-  if (code !== "invalid_file") return null;
-  if (field === "encoding")
-    return "is not a CSV file or a workbook. Save it as CSV, .xlsx or .ods.";
-  const column = { species: "species", cp: "CP" }[field];
-  return column && `has no ${column} column. A box needs the headings “species” and “cp”.`;
+  return field === "encoding" && "is not a CSV file or a workbook. Save it as CSV, .xlsx or .ods.";
 }
 
 export function fileMessage({ name }, problem) {

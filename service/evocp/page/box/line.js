@@ -1,6 +1,5 @@
 // One line of a box: which Pokémon it is, what it becomes, and how to find it in the game.
 
-import { purifiedSlot } from "./purifying.js";
 import { searchButton } from "../copy.js";
 import { el, withAttributes } from "../dom.js";
 import { linkTo } from "../calculator/form.js";
@@ -38,22 +37,41 @@ function identity(row) {
   );
 }
 
-function becoming({ row, outcome }, league) {
-  const plan = planOf(row.pokemon);
-  const entry = outcome.leagues?.[league.key];
-  const action = outcome.isStaying ? "not evolved" : "evolved";
-  const label =
-    outcome.isStaying && !plan
-      ? "As it is"
-      : capitalized([plan, action].filter(Boolean).join(", "));
-  const doubt = row.note;
+function best({ leagues }, { key }) {
+  const entry = leagues?.[key];
+  if (!entry) return null;
+  const { cp, level, percent } = entry;
+  return el(
+    "small",
+    `At best CP ${cp} at level ${level} (${percent}% of rank 1), for ${cost(entry)}`,
+  );
+}
+
+function becoming({ pokemon, species, outcome, evolves, note }, league) {
+  const staying = species === outcome.species ? "not evolved" : "no longer a mega";
+  const label = [planOf(pokemon), evolves ? "evolved" : staying].filter(Boolean).join(", ");
   return el(
     "div.becoming",
-    el("p", label, outcome.cp && [": CP ", cpFigures(outcome)]),
-    entry && el("small", `At best CP ${entry.cp} at level ${entry.level}, for ${cost(entry)}`),
+    el("p", capitalized(label), ": CP ", cpFigures(outcome)),
+    best(outcome, league),
     condition(outcome),
-    // A note is of the evolutions, or else of why there are none.
-    doubt && (!outcome.isStaying || !row.evolutions.length) && el("small.condition", doubt),
+    note && el("small.condition", note),
+  );
+}
+
+function ifPurified(line, league) {
+  const outcome = { ...line.if_purified, isConditional: line.conditional };
+  return el(
+    "div.purified",
+    el(
+      "p",
+      "If purified first: CP ",
+      cpFigures(outcome),
+      " ",
+      verdictChip(outcome, league, line.verdict === "weak"),
+    ),
+    best(outcome, league),
+    line.purifying_helps && el("span.tag.helps", "Purifying improves its rank"),
   );
 }
 
@@ -63,21 +81,16 @@ function finding({ search, lookalikes }) {
 }
 
 export function boxLine(line, league) {
-  const { row, outcome } = line;
+  const outcome = { ...line.outcome, isConditional: line.conditional };
   return el(
     "li.line",
-    identity(row),
-    verdictChip(outcome, league),
+    identity(line),
+    verdictChip(outcome, league, line.verdict === "weak"),
     becoming(line, league),
-    purifiedSlot(line),
-    finding(row),
+    line.if_purified && ifPurified(line, league),
+    finding(line),
   );
 }
 
-export function unlistedLine({ row }) {
-  return el(
-    "li.card",
-    identity(row),
-    row.error && el("p.error", serviceProblem(row.error).message),
-  );
-}
+export const unlistedLine = (line) =>
+  el("li.card", identity(line), line.error && el("p.error", serviceProblem(line.error).message));

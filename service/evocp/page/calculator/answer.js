@@ -1,26 +1,44 @@
 // Asking the service everything that the calculator shows.
 
-import { describeSpecies, predictBatch } from "../api.js";
+import { describeSpecies, listCandidates, predictBatch, searchSpecies } from "../api.js";
 import { form, readPokemon } from "./form.js";
-import { loadLeagues } from "../leagues.js";
-import { askedModels, isComparing } from "../models.js";
-import { evolutionsOf } from "../outcomes.js";
+import { leagues, loadLeagues } from "../leagues.js";
+import { askedModels, isComparing, levelCap } from "../models.js";
 import { asProblem, serviceProblem } from "../problems.js";
 
-/** One model's `{result, evolutions, refused}`, with the targets that must be asked for by name. */
+/** Not evolving. The service gives its CP wherever that is not simply the one that was typed. */
+function itself(
+  { species, unevolved, leagues: ranks, provisional },
+  { cp, best_buddy: isBoosted },
+) {
+  const fits = Object.fromEntries(leagues.map(({ key, cap }) => [key, Number(cp <= cap)]));
+  // A learned model cannot say how much lower the CP is without a boost.
+  const typed = isBoosted ? { cp, low: 10, high: cp } : { cp, low: cp, high: cp, fits };
+  return { species, provisional, ...(unevolved ?? typed), leagues: ranks, isStaying: true };
+}
+
+/** One model's outcomes, with the targets that must be asked for by name. */
 async function fetchReply(model, species, pokemon, signal) {
   const targets = species.evolutions.filter((target) => target.by_name);
-  const rows = targets.map((target) => ({ ...pokemon, evolves_to: target.species }));
-  const [result, ...named] = await predictBatch(model, [pokemon, ...rows], signal);
+  const rows = [pokemon, ...targets.map((target) => ({ ...pokemon, evolves_to: target.species }))];
+  const [result, ...named] = await predictBatch({ model, level_cap: levelCap() }, rows, signal);
   if (result.error) throw serviceProblem(result.error);
+
+  function described(evolution) {
+    const target = species.evolutions.find((one) => one.species === evolution.species) ?? {};
+    const isConditional =
+      evolution.requires || target.at_random || /may not evolve/.test(result.note);
+    return { ...evolution, target, isConditional };
+  }
   return {
     result,
-    evolutions: [result, ...named].filter(({ error }) => !error).flatMap(evolutionsOf),
+    evolutions: [result, ...named].flatMap(({ evolutions = [] }) => evolutions.map(described)),
+    staying: { ...itself(result, pokemon), target: species },
     refused: named.flatMap(({ error }, at) => (error ? [[targets[at].species, error.detail]] : [])),
   };
 }
 
-/** As much as can be had of `{species, pokemon, replies, problem}`. */
+/** As much as can be had of `{species, pokemon, replies, problem, candidates, statuses}`. */
 export async function fetchAnswer(signal) {
   const name = form.elements.species.value.trim();
   const answer = { name, isComparison: isComparing(), replies: [] };
@@ -32,13 +50,19 @@ export async function fetchAnswer(signal) {
     return { ...answer, problem: asProblem(error) };
   }
   const { species, pokemon } = answer;
-  if (!("cp" in pokemon || ("level" in pokemon && "ivs" in pokemon))) return answer;
+  if (!("cp" in pokemon || "level" in pokemon)) return answer;
 
   const ask = (model) =>
     fetchReply(model, species, pokemon, signal).then(
       (reply) => ({ model, ...reply }),
       (error) => ({ model, problem: asProblem(error) }),
     );
-  const replies = await Promise.all(askedModels().map(ask));
-  return { ...answer, replies, problem: replies[0].problem };
+  // If either of the first two fails, the prediction does too, and says why.
+  const [candidates, matches, ...replies] = await Promise.all([
+    listCandidates(pokemon, signal).catch(() => null),
+    searchSpecies({ q: name, limit: 1 }, signal).catch(() => []),
+    ...askedModels().map(ask),
+  ]);
+  const statuses = matches[0]?.statuses ?? [];
+  return { ...answer, replies, problem: replies[0].problem, candidates, statuses };
 }

@@ -12,7 +12,7 @@ import {
   slotOf,
   unfinishedIvs,
 } from "./form.js";
-import { askedModels, isComparing, modelInfo } from "../models.js";
+import { askedModels, modelEntries, modelInfo } from "../models.js";
 import { clickFinished } from "../pointer.js";
 import { drawAnswer } from "./results.js";
 import { Task } from "../task.js";
@@ -53,7 +53,7 @@ async function ask() {
   askForSizes(askedModels().flatMap((model) => modelInfo(model)?.required_fields ?? []));
   nameFoldedFields();
   onAsk();
-  const key = JSON.stringify([entries(), askedModels(), isComparing()]);
+  const key = JSON.stringify([entries(), askedModels(), modelEntries()]);
   if (key !== latest?.key) {
     const own = (latest = { key });
     markStale(true);

@@ -26,13 +26,13 @@ function failures(replies) {
   return failed.length > 0 && el("ul.notice.failures", failed.map(item));
 }
 
-export function comparisonCards(replies, species) {
+export function comparisonCards(replies) {
   const rows = replies.flatMap(({ model, evolutions = [] }) =>
     evolutions.map((evolution) => ({ ...evolution, model })),
   );
   const card = (name) => {
     const own = rows.filter((row) => nameOf(row) === name);
-    return el("article.card.comparison", cardTitle(own[0], species), comparisonTable(own));
+    return el("article.card.comparison", cardTitle(own[0]), comparisonTable(own));
   };
   return [failures(replies), [...new Set(rows.map(nameOf))].map(card)];
 }

@@ -8,21 +8,31 @@ import { condition } from "../outcome-parts.js";
 let chosen; // It outlasts the card, which is drawn anew with each answer.
 
 function cell(cp, search, highest) {
-  if (!search) return el("td.quiet", "None");
-  return el("td", el("b", cp === highest ? "Any CP" : `Up to ${cp}`), " ", searchButton(search));
+  if (!cp) return el("td.quiet", "None");
+  // The search box cannot tell some Pokémon apart, such as Pumpkaboo's sizes.
+  const isLower = !search?.endsWith(`-${cp}`);
+  return el(
+    "td",
+    el("b", cp >= highest ? "Any CP" : `Up to ${cp}`),
+    search && [" ", searchButton(search)],
+    isLower &&
+      el("small", "A search must stop lower: it cannot tell these from others that would be over."),
+  );
 }
 
 function cutoffsTable({ max_cp: highest, evolutions }) {
   const row = (target) => {
     const cutoff = target.cutoffs[chosen.key];
+    const needsNoSearch = cutoff.always_fits && !cutoff.maybe_search;
     return el(
       "tr",
-      heading("row", target.species, " ", condition(target, target)),
+      heading("row", target.species, " ", condition({ ...target, target })),
       cell(cutoff.always_fits, cutoff.always_search, highest),
-      cell(cutoff.can_fit, cutoff.maybe_search, highest),
+      needsNoSearch ? el("td") : cell(cutoff.can_fit, cutoff.maybe_search, highest),
     );
   };
-  return table(["Becomes", "All fit", "Some fit"], evolutions.map(row));
+  const all = evolutions.some(({ provisional }) => provisional) ? "All likely fit" : "All fit";
+  return table(["Becomes", all, "Some fit"], evolutions.map(row));
 }
 
 export function cutoffsCard(species) {
@@ -37,7 +47,7 @@ export function cutoffsCard(species) {
   return el(
     "section.card.stack.cutoffs",
     el("div", el("h3", "Cut-offs"), el("p.quiet", explanation)),
-    leagueSwitch(chosen, ({ cap }) => cap, choose),
+    leagueSwitch(chosen, choose),
     holder,
   );
 }

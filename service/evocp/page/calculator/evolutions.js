@@ -4,17 +4,18 @@ import { capLabels, closeUp, track, wholeAxis } from "./chart.js";
 import { el, heading, table } from "../dom.js";
 import { leagues } from "../leagues.js";
 import { condition, cost } from "../outcome-parts.js";
-import { targetOf } from "./verdict-table.js";
 import { nameOf, span } from "../words.js";
 
-export function cardTitle(evolution, species) {
-  const target = targetOf(species, evolution.species);
-  const tag = target?.stage === "later" && el("span.tag", "Later stage");
-  return el("div.title", el("h3", nameOf(evolution)), tag, condition(evolution, target));
+const RANKS_EXPLAINED = `Powered up as far as each cap allows. The rank is out of 4,096, the percentage
+  is of rank 1's stat product, and the cost includes any evolving and purifying.`;
+
+export function cardTitle(evolution) {
+  const tag = evolution.target.stage === "later" && el("span.tag", "Later stage");
+  return el("div.title", el("h3", nameOf(evolution)), tag, condition(evolution));
 }
 
-function ranges({ low, high, bounds, unboosted_cp: unboosted }) {
-  const isExact = bounds && bounds.min === bounds.max;
+function ranges({ low, high, bounds, unboosted_cp: unboosted, provisional }) {
+  const isExact = bounds && !provisional && bounds.min === bounds.max;
   return el(
     "p.ranges",
     isExact ? el("span", "Exact") : el("span", "90% likely ", el("b", span(low, high))),
@@ -25,8 +26,8 @@ function ranges({ low, high, bounds, unboosted_cp: unboosted }) {
 
 function leagueTable({ leagues: entries = {} }) {
   const row = ({ key, name }) => {
-    const { rank, level, cp } = entries[key];
-    const cells = [el("b", rank), level, cp, cost(entries[key])];
+    const { rank, percent, level, cp } = entries[key];
+    const cells = [[el("b", rank), " ", el("small", `${percent}%`)], level, cp, cost(entries[key])];
     return el(
       "tr",
       heading("row", name),
@@ -35,18 +36,17 @@ function leagueTable({ leagues: entries = {} }) {
   };
   const rows = leagues.filter(({ key }) => key in entries).map(row);
   const columns = ["League", "Rank", "Level", "CP", "Whole cost"];
-  const explanation = el("p.quiet", "Powered up as far as each cap allows:");
-  return rows.length > 0 && el("div.ranks", explanation, table(columns, rows));
+  return rows.length > 0 && el("div.ranks", el("p.quiet", RANKS_EXPLAINED), table(columns, rows));
 }
 
-export function evolutionCards(evolutions, species) {
+export function evolutionCards(evolutions) {
   const axis = wholeAxis(evolutions);
   return evolutions.map((evolution) =>
     el(
       "article.card.evolution",
       el(
         "div.figures",
-        cardTitle(evolution, species),
+        cardTitle(evolution),
         el("p.cp", el("span", "CP "), el("b", evolution.cp)),
         ranges(evolution),
       ),
@@ -58,5 +58,8 @@ export function evolutionCards(evolutions, species) {
 
 export function stayingCard(staying) {
   const ranks = leagueTable(staying);
-  return ranks && el("article.card", el("h3", `${staying.species}, not evolved`), ranks);
+  return (
+    ranks &&
+    el("article.card", el("h3", `${staying.species}, not evolved`), condition(staying), ranks)
+  );
 }

@@ -5,15 +5,15 @@ import { focusField } from "./form.js";
 import { extent } from "../outcomes.js";
 
 const HINTS = {
-  hp: ["Add HP", "The second number under its health bar."],
-  stardust: ["Add stardust", "The cost beside its Power Up button."],
-  level: ["Add level", "If a scanner app has told you."],
-  ivs: ["Add IVs", "The three bars under Appraise. They give its rank, its cost and an exact CP."],
+  hp: ["Add HP", "HP is the second number under its health bar."],
+  stardust: ["Add stardust", "Stardust is the cost beside its Power Up button."],
+  level: ["Add level", "A scanner app can tell you its level."],
+  ivs: ["Add IVs", "IVs are the three bars under Appraise, and give its rank, cost and exact CP."],
 };
 
 /** `usable` names the fields that the model takes into account. Null if none would help. */
-export function narrowingCard(pokemon, evolutions, usable, isRanked) {
-  const isExact = evolutions.map(extent).every(([low, high]) => low === high);
+export function narrowingHints(pokemon, outcomes, usable, isRanked) {
+  const isExact = outcomes.map(extent).every(([low, high]) => low === high);
   if (isExact && isRanked) return null;
   // Stardust only hints at the level, so the level is asked for after it and replaces it.
   const isMoot = { stardust: "level" in pokemon, level: !("stardust" in pokemon) };
@@ -21,17 +21,11 @@ export function narrowingCard(pokemon, evolutions, usable, isRanked) {
     (field) => usable.includes(field) && !(field in pokemon) && !isMoot[field],
   );
   if (!fields.length) return null;
-  const item = (field) => {
-    const [action, where] = HINTS[field];
-    return el(
-      "li",
-      button("button.button", () => focusField(field), action),
-      el("span.quiet", where),
-    );
-  };
+  const add = (field) => button("button.button", () => focusField(field), HINTS[field][0]);
   return el(
-    "section.card.narrowing",
+    "section.narrowing",
     el("h3", "What would tell you more"),
-    el("ul", fields.map(item)),
+    fields.map(add),
+    el("p.quiet", fields.map((field) => HINTS[field][1]).join(" ")),
   );
 }

@@ -1,23 +1,24 @@
 // Laying out the answer for one Pokémon: its verdicts first, and the details further down.
 
+import { candidatesCard } from "./candidates.js";
 import { legend } from "./chart.js";
 import { comparisonCards } from "./comparison.js";
 import { cutoffsCard } from "./cutoffs.js";
 import { announce, byId, el, fill } from "../dom.js";
 import { evolutionCards, stayingCard } from "./evolutions.js";
 import { modelInfo } from "../models.js";
-import { narrowingCard } from "./narrowing.js";
-import { stayingOf } from "../outcomes.js";
+import { narrowingHints } from "./narrowing.js";
 import { verdictTable } from "./verdict-table.js";
-import { fieldWords, listing, nameOf, planOf } from "../words.js";
+import { fieldWords, listing, nameOf, planOf, statusesOf } from "../words.js";
 
 const PLAIN_TITLE = document.title;
 
-function titleOf({ name, species, pokemon, replies }) {
+function titleOf({ name, species, pokemon, replies, statuses }) {
   if (!species) return name;
   if (!replies.some(({ result }) => result)) return species.name;
   const figure = "cp" in pokemon ? `CP\u00a0${pokemon.cp}` : `level\u00a0${pokemon.level}`;
-  return `${species.name}, ${figure}`;
+  const named = Object.fromEntries(statuses.map((status) => [status, true]));
+  return `${[...statusesOf({ ...pokemon, ...named }), species.name].join(" ")}, ${figure}`;
 }
 
 const finalRemark = ({ name, note, evolutions }) =>
@@ -27,10 +28,7 @@ function whyNoPrediction({ species, problem }) {
   if (problem?.field === "species") return "Choose a species for a prediction.";
   if (problem?.field) return "Correct the marked field for a prediction.";
   if (problem) return "There is no prediction for now.";
-  const request = species.evolutions.length
-    ? "Add its CP, or its level and IVs, for a prediction."
-    : "";
-  return `${finalRemark(species)} ${request}`.trim();
+  return `${finalRemark(species)} Add its CP, or its level, for a prediction.`.trim();
 }
 
 /** A sentence for each set of fields that some models left unused. */
@@ -46,36 +44,34 @@ function unusedRemarks(replies) {
   );
 }
 
-function verdicts({ species, pokemon, replies }) {
-  const [{ result, evolutions, refused }] = replies;
-  const staying = stayingOf(result, pokemon);
+function verdicts({ pokemon, replies }) {
+  const [{ result, evolutions, staying, refused }] = replies;
+  const isFinal = !result.evolutions.length;
   const outcomes =
-    staying.leagues || !result.evolutions.length ? [...evolutions, staying] : evolutions;
-  const isFinal = !result.evolutions.length && !result.note;
+    isFinal || result.unevolved || result.leagues ? [...evolutions, staying] : evolutions;
   const plan = planOf(pokemon);
-  const remarks = [
-    isFinal && `${result.species} does not evolve.`,
-    result.note,
-    ...unusedRemarks(replies),
-  ];
+  const finality = isFinal && `${result.species} does not evolve.`;
+  const usable = replies.flatMap(({ model }) => modelInfo(model)?.optional_fields ?? []);
   return [
     plan && el("p.plan", `Once ${plan}:`),
-    remarks.map((remark) => remark && el("p.condition", remark)),
-    verdictTable(outcomes, refused, species),
+    [result.note ?? finality, ...unusedRemarks(replies)].map(
+      (one) => one && el("p.condition", one),
+    ),
+    verdictTable(outcomes, refused),
+    narrowingHints(pokemon, outcomes, usable, Boolean(result.leagues)),
   ];
 }
 
-function details({ species, pokemon, replies, isComparison }) {
+function details({ replies, isComparison, candidates }) {
   const answered = replies.filter(({ result }) => result);
   if (!answered.length) return [];
   const evolutions = answered.flatMap((reply) => reply.evolutions);
-  const [{ result }] = answered;
-  const usable = answered.flatMap(({ model }) => modelInfo(model)?.optional_fields ?? []);
+  const hasFormula = answered.some(({ model }) => modelInfo(model)?.data === "rules");
   return [
-    isComparison ? comparisonCards(replies, species) : evolutionCards(evolutions, species),
+    hasFormula && candidates && candidatesCard(candidates),
+    isComparison ? comparisonCards(replies) : evolutionCards(evolutions),
     evolutions.length > 0 && legend(evolutions.some(({ bounds }) => bounds)),
-    !isComparison && stayingCard(stayingOf(result, pokemon)),
-    narrowingCard(pokemon, evolutions, usable, Boolean(result.leagues)),
+    !isComparison && stayingCard(answered[0].staying),
   ];
 }
 

@@ -5,16 +5,14 @@ import { leagues } from "../leagues.js";
 import { condition, cpFigures, verdictChip } from "../outcome-parts.js";
 import { nameOf } from "../words.js";
 
-export const targetOf = (species, name) => species.evolutions.find((one) => one.species === name);
-
-function outcomeRow(outcome, species) {
-  const { isStaying } = outcome;
-  const name = el("span.name", isStaying ? "Not evolved" : nameOf(outcome));
-  const needs = !isStaying && condition(outcome, targetOf(species, outcome.species));
+function outcomeRow(outcome) {
+  const name = el("span.name", outcome.isStaying ? "Not evolved" : nameOf(outcome));
+  const chip = (league) =>
+    verdictChip(outcome, league, outcome.target.weak_in?.includes(league.key));
   return el(
     "tr",
-    heading("row", name, " ", el("span.figure", cpFigures(outcome)), " ", needs),
-    leagues.map((league) => el("td", verdictChip(outcome, league))),
+    heading("row", name, " ", el("span.figure", cpFigures(outcome)), " ", condition(outcome)),
+    leagues.map((league) => el("td", chip(league))),
   );
 }
 
@@ -24,8 +22,10 @@ function refusedRow([name, reason]) {
 }
 
 /** `refused` has `[name, reason]` for each target that is closed to this Pokémon. */
-export function verdictTable(outcomes, refused, species) {
+export function verdictTable(outcomes, refused) {
   const columns = leagues.map(({ name, cap }) => [name, " ", el("small", cap)]);
-  const rows = [outcomes.map((outcome) => outcomeRow(outcome, species)), refused.map(refusedRow)];
-  return table(["Evolution and CP", ...columns], rows);
+  return table(
+    ["Evolution and CP", ...columns],
+    [outcomes.map(outcomeRow), refused.map(refusedRow)],
+  );
 }

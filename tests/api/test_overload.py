@@ -105,6 +105,18 @@ def test_130_full_batches_at_once(server, call):
     assert server.memory() < MOST_MIB / 2
 
 
+def test_shortlists_that_are_not_read_count_against_the_budget(starters, tmp_path):
+    path, eevees = f"{CSV}?shortlist=great", box(b"Eevee", 4_000, 0)  # 15 MB as a result.
+    with serving(tmp_path, store=starters, max_held_bytes=2**24) as server, ExitStack() as stack:
+        post_together(
+            lambda: stack.enter_context(Caller(server)), 3, path, eevees, Accept="application/json"
+        )
+        magikarp = {"species": "Magikarp", "cp": 10}
+        assert_overloaded(server.client.post("/v1/candidates?limit=9999", json=magikarp))
+        assert_overloaded(server.client.get("/v1/species/Mew/ranks?limit=4096"))
+        assert server.client.get("/v1/species/Mew/ranks").is_success
+
+
 def test_results_that_are_not_read_count_until_their_clients_leave(server, call):
     eevees = box(b"Eevee", 10_000, 988)  # 10 MB, and eight times that as a result.
     callers = post_together(call, 9, CSV, eevees)

@@ -84,7 +84,7 @@ def test_one_pokemon_on_the_command_line_does_not_load_numba(starters, model):
     assert done.stdout.endswith("False\n")
 
 
-@pytest.mark.parametrize("words", ["ranks Eevee --limit 4096", "candidates Eevee 10"])
+@pytest.mark.parametrize("words", ["ranks Eevee --limit 4096", "candidates Eevee 300"])
 def test_ranks_and_candidates_on_the_command_line_do_not_load_numba(words):
     script = "import atexit, sys; atexit.register(lambda: print('numba' in sys.modules))\n"
     done = python(script + "from evocp.cli.main import main; main()", *words.split())

@@ -106,13 +106,13 @@ def test_an_error_is_in_sight_of_a_scrolled_list_and_a_new_file_starts_at_the_to
 
 def test_one_bad_level_is_one_error_and_no_old_verdict_stands_beside_it(page):
     open_box(page, BOX)
-    field(page, "Power all up to").fill("60")
+    field(page, "Power all up to").press_sequentially("60")
     page.keyboard.press("Enter")
     expect(page.locator("#box-task")).to_contain_text("level is from 1 to 50")
     expect(page.locator("#box")).to_be_hidden()
     choose_file(page, "species,cp\nZubat,300\n")
-    field(page, "Power all up to").fill("40")
-    page.keyboard.press("Enter")
+    field(page, "Power all up to").press("ControlOrMeta+A")
+    page.keyboard.type("40\n")
     expect(lines(page, "over", "Crobat")).to_be_visible()
 
 

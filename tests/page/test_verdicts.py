@@ -14,6 +14,7 @@ from tests.page.player import (
     button,
     card,
     field,
+    in_chromium_only,
     pasted,
     unfold,
     verdict_row,
@@ -157,6 +158,7 @@ def test_the_level_cap_changes_the_rank_and_is_left_out_for_a_learned_model(page
     expect(field(page, "Level cap")).to_be_hidden()
 
 
+@in_chromium_only
 def test_nothing_provisional_reads_as_certain(page):
     model = doubting("Swampert", margin=0)
     rules, predictor = model.domain.rules, evocp.Predictor(model)

@@ -53,7 +53,6 @@ def trade_remarks(rules: Rules) -> dict[int, str]:
     }
 
 
-@lru_cache(maxsize=4096)
 def remarks_on_others(rules: Rules, form: int, target: int) -> set[str]:
     """What is said of a form's other evolutions, and does not hold for this one."""
     at, by_trade = rules.chains.between[form, target], trade_remarks(rules)

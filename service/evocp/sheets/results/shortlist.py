@@ -125,6 +125,8 @@ class Judge:
         """The outcome of not evolving."""
         ranks = {key: result[key] for key in ("leagues", "provisional") if key in result}
         if "unevolved" in result:
+            if self._rules.is_provisional[self._rules.names.index[result["species"]]]:
+                ranks["provisional"] = True  # A mega's outcome is of another form.
             return result["unevolved"] | ranks
         cp = result["pokemon"]["cp"]
         outcome = {"species": result["species"], "cp": cp, "low": cp, "high": cp}

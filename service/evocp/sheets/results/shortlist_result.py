@@ -19,6 +19,7 @@ from evocp.sheets.results.shortlist import Judge, Order, ShortlistLine, entry_of
 
 # Sorting needs every line at once, where no budget of the server's counts them.
 MAX_SHORTLIST_BYTES = 64 * 2**20
+_OVERHEAD_BYTES = 128  # What a line takes besides its text: its object, its keys and its place.
 WORTH_A_LOOK = ("fits", "maybe")
 _LINES_A_PIECE = 2_000
 _ENTRY = ("rank", "percent", "level", "cp", "stardust", "candy", "xl_candy")
@@ -64,8 +65,8 @@ def _sorted(
         lines = [line for line in judge.lines(part) if not only or line["verdict"] in only]
         keys.extend(key for line in lines for key in judge.order(line))
         written += (new := write(lines))
-        if (size := size + sum(map(len, new))) > MAX_SHORTLIST_BYTES:
-            detail = f"A shortlist's limit is {MAX_SHORTLIST_BYTES:,} bytes. Split the file."
+        if (size := size + sum(len(line) + _OVERHEAD_BYTES for line in new)) > MAX_SHORTLIST_BYTES:
+            detail = f"The shortlist takes over {MAX_SHORTLIST_BYTES:,} bytes. Split the file."
             raise EvocpError(ErrorCode.TOO_LARGE, detail)
         yield b""  # The server can stop here if its client has gone.
     order = np.lexsort(np.reshape(keys, (-1, len(Order._fields))).T[::-1]).tolist()

@@ -12,6 +12,7 @@ from benchmarks.load import Load
 from benchmarks.report import at_most, table
 from benchmarks.servers import ADMIN, evocp_server
 from evocp.evaluation.gate import promote
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 
 
@@ -107,7 +108,7 @@ def promotion(rounds: int, seconds: int) -> None:
     files = {path.name: path.read_bytes() for path in (CURRENT.store / "tree/1").iterdir()}
     versions, delays = [store.publish("promoted", files) for _ in range(2)], []
     pokemon = workload.pokemon(1)[0]
-    promote(store, workload.RULES, "promoted", versions[1])
+    promote(Registry(store), "promoted", versions[1])
     with (
         evocp_server(workers=2) as server,
         httpx.Client(
@@ -115,7 +116,7 @@ def promotion(rounds: int, seconds: int) -> None:
         ) as client,
     ):
         for version in versions * 3:
-            promote(store, workload.RULES, "promoted", version, force=True)
+            promote(Registry(store), "promoted", version, force=True)
             started = stale = time.perf_counter()
             while time.perf_counter() - started < 2.2:  # Out of step with the workers' own clocks.
                 if (

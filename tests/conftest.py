@@ -42,7 +42,7 @@ def rules():
 def starters(tmp_path_factory):
     """A store with the starter models. Tests that change a store take `store` instead."""
     folder = tmp_path_factory.mktemp("starters")
-    ensure_starters(Store(folder), None)
+    ensure_starters(Store(folder))
     return folder
 
 

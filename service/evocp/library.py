@@ -116,5 +116,5 @@ def use_model(registry: Registry, settings: Settings, reference: str | None) -> 
     except EvocpError:
         from evocp.jobs.starters import ensure_starters
 
-        ensure_starters(registry.store, settings.rules, [parse_reference(reference)[0]])
+        ensure_starters(registry.store, [parse_reference(reference)[0]])
         return registry.get(reference)

@@ -14,6 +14,8 @@ class Settings(BaseSettings):
 
     store: Path = Path("models")
     rules: Path | None = None
+    outcomes: Path | None = None
+    auto_fit: bool = True
     default_model: str = "formula"
 
     host: str = "127.0.0.1"
@@ -39,6 +41,10 @@ class Settings(BaseSettings):
     job_seconds: float = Field(default=600, gt=0)
     job_memory_mib: int = Field(default=600, ge=1)
     max_outcomes: int = Field(default=2_000_000, ge=1)
+
+    @property
+    def stores_outcomes(self) -> bool:
+        return bool(self.outcome_token or self.admin_token)
 
     @field_validator("admin_token", "outcome_token")
     @classmethod

@@ -10,6 +10,7 @@ import httpx
 import pytest
 
 import evocp as library
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.recipe import Recipe
 from evocp.training.trainer import train
@@ -199,8 +200,7 @@ def test_a_read_only_store_is_served_and_a_write_is_a_409(store, tmp_path):
 def test_promotions_and_a_job_under_load_fail_no_request(store, rules, tmp_path):
     train(
         Recipe(algorithm="tree", parameters={"max_depth": 1}, simulated_rows=500),
-        rules,
-        Store(store),
+        Registry(Store(store)),
     )
     pokemon = {"species": "Magikarp", "cp": 150}
     expected = {id: library.load(id, store=store).predict(**pokemon) for id in ("tree:1", "tree:2")}
@@ -248,7 +248,7 @@ def test_promotions_and_a_job_under_load_fail_no_request(store, rules, tmp_path)
 
 
 def test_a_version_that_does_not_load_is_not_promoted(admin_server, store, rules):
-    train(Recipe(algorithm="tree", simulated_rows=500), rules, Store(store))
+    train(Recipe(algorithm="tree", simulated_rows=500), Registry(Store(store)))
     (store / "tree/2/weights.npz").write_bytes(b"")
     promote = {"json": {"version": 2}, "headers": ADMIN}
     assert_problem(

@@ -198,12 +198,12 @@ def test_a_damaged_pointer_is_reported_and_brings_no_number_back(store, rules):
     Store(store).delete("svr", add_version(store))
     (store / "svr/state.json").write_text("")
     assert "state.json" in evocp("models", "verify", "svr", store=store, status=1).stdout
-    promote(Store(store), rules, "svr", 1)
+    promote(Registry(Store(store)), "svr", 1)
     assert add_version(store) == 3
 
 
 def test_a_damaged_live_version_gives_way_to_the_one_live_before_it(store, rules, caplog):
-    promote(Store(store), rules, "svr", add_version(store))
+    promote(Registry(Store(store)), "svr", add_version(store))
     (store / "svr/2/weights.npz").unlink()
     assert library.load("svr", store=store).id == "svr:1"
     assert "svr:2 cannot be used" in caplog.text
@@ -247,9 +247,9 @@ def test_a_name_cannot_reach_outside_the_store(store, rules, name):
     name = name.format(outside=outside)
     for attempt in (
         lambda: library.load(name, store=store),
-        lambda: promote(Store(store), rules, name, 1),
+        lambda: promote(Registry(Store(store)), name, 1),
         lambda: Store(store).delete(name, 1),
-        lambda: Store(store).rollback(name, rules),
+        lambda: Registry(Store(store)).rollback(name),
     ):
         with pytest.raises(EvocpError, match="Unknown model"):
             attempt()
@@ -301,7 +301,7 @@ def test_a_released_stores_outcomes_and_estimators_are_whole(release, tmp_path):
 
 def test_loaded_versions_are_bounded_by_their_size(store, rules, monkeypatch):
     monkeypatch.setattr("evocp.store.registry._MOST_BYTES", 4 * 2**20)
-    registry = Registry(Store(store), rules)
+    registry = Registry(Store(store))
     models = [weakref.ref(registry.get(f"svr:{add_version(store)}")) for _ in range(30)]
     gc.collect()
     assert 2 <= sum(model() is not None for model in models) <= 8

@@ -8,16 +8,18 @@ from hypothesis import strategies as st
 from sklearn.pipeline import Pipeline
 
 import evocp
-from evocp.evaluation.observations import read_observations
+from evocp.datasets.observations import read_observations
+from evocp.datasets.verdicts import judge
 from evocp.game.rules import load_rules
 from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
 from evocp.sheets.sheet import read_sheet
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.algorithms import learner_class
-from evocp.training.on_observed import train_on_observed
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import Recipe
 from evocp.training.trainer import train
+from evocp.training.validation import train_on_own_data
 from tests.support import simulated
 
 OPTIONS = [
@@ -57,6 +59,10 @@ def log(rules):
     return simulated.as_csv([row | {"weight": 1 + at % 7} for at, row in enumerate(rows)]).encode()
 
 
+def cross_validated(recipe, rules, examples):
+    return train_on_own_data(recipe, rules, examples, judge(rules, examples), lambda *_: None)
+
+
 def observed(rules, content, features=()):
     return read_observations(rules, read_sheet(content), features)
 
@@ -84,8 +90,7 @@ def test_a_simulated_model_serves_what_its_pipeline_predicts(
 ):
     train(
         Recipe(algorithm=algorithm, parameters=parameters, simulated_rows=600),
-        rules,
-        Store(tmp_path),
+        Registry(Store(tmp_path)),
     )
     assert_pipeline_gives_the_served_cp(tmp_path, algorithm)
 
@@ -97,7 +102,7 @@ def test_an_observed_model_serves_what_its_pipeline_predicts(
     recipe = Recipe(
         algorithm=algorithm, name="own", parameters=parameters, features=["hp", "weight"]
     )
-    train(recipe, rules, Store(tmp_path), observed(rules, log, recipe.features))
+    train(recipe, Registry(Store(tmp_path)), observed(rules, log, recipe.features))
     assert_pipeline_gives_the_served_cp(tmp_path, "own")
 
 
@@ -124,7 +129,7 @@ def test_weights_agree_with_the_pipeline_inside_and_beyond_the_data(option, seed
 def test_the_same_seed_gives_the_same_model(rules, tmp_path, algorithm):
     store = Store(tmp_path)
     for seed in (1, 1, 2):
-        train(Recipe(algorithm=algorithm, seed=seed, simulated_rows=600), rules, store)
+        train(Recipe(algorithm=algorithm, seed=seed, simulated_rows=600), Registry(store))
     first, again, other = (
         store.artifact(algorithm, n).manifest().files["weights.npz"] for n in (1, 2, 3)
     )
@@ -148,7 +153,7 @@ def test_the_left_out_pidgey_is_served_within_three_percent(
     rest = b"".join(
         line for line in openintro.splitlines(keepends=True) if not line.startswith(b"Pidgey4,")
     )
-    train(Recipe(algorithm=algorithm, name="old"), rules, Store(store), observed(rules, rest))
+    train(Recipe(algorithm=algorithm, name="old"), Registry(Store(store)), observed(rules, rest))
     assert Store(store).artifact("old").manifest().data.rows == 74
     (evolution,) = admin_server.predict("old", species="Pidgey", cp=338).json()["evolutions"]
     assert evolution["cp"] == pytest.approx(640, rel=0.03)
@@ -164,7 +169,7 @@ def test_nested_error_on_2016_without_eevee(rules, openintro, algorithm, most):
         recipes = (
             Recipe(algorithm=algorithm, name="own", tune=True, seed=seed) for seed in range(3)
         )
-        scores = [train_on_observed(one, rules, some, lambda *_: None).scores[0] for one in recipes]
+        scores = [cross_validated(one, rules, some).scores[0] for one in recipes]
     assert {(held.name, held.model.rows) for held in scores} == {("nested 5-fold", 69)}
     assert np.mean([held.model.mae for held in scores]) <= most
 
@@ -177,9 +182,7 @@ def test_a_few_simulated_rows_of_another_edition_are_enough(rules, algorithm):
         simulated.evolutions(rules, 70, 0, pairs, other), "hp", "stardust", "cp_new"
     )
     examples = observed(rules, simulated.as_csv(rows).encode()).examples
-    trained = train_on_observed(
-        Recipe(algorithm=algorithm, name="own"), rules, examples, lambda *_: None
-    )
+    trained = cross_validated(Recipe(algorithm=algorithm, name="own"), rules, examples)
     assert trained.data.game.startswith("another edition")
     assert trained.scores[0].model.mae < trained.scores[0].baseline.mae
 

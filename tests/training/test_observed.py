@@ -4,8 +4,9 @@ import pytest
 
 import evocp
 from evocp import EvocpError
-from evocp.evaluation.observations import read_observations
+from evocp.datasets.observations import read_observations
 from evocp.sheets.sheet import read_sheet
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.recipe import read_recipe
 from evocp.training.trainer import train
@@ -22,7 +23,7 @@ def fit(rules, tmp_path):
     def fit(text, algorithm="linear", name="own", **recipe):
         recipe = read_recipe(algorithm=algorithm, name=name, **recipe)
         observations = read_observations(rules, read_sheet(text.encode()), recipe.features)
-        stored = train(recipe, rules, Store(tmp_path), observations)
+        stored = train(recipe, Registry(Store(tmp_path)), observations)
         return evocp.load(str(stored.id), store=tmp_path), stored.left_out
 
     return fit

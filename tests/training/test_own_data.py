@@ -4,8 +4,9 @@ import pytest
 
 import evocp as library
 from evocp import EvocpError
-from evocp.evaluation.observations import read_observations
+from evocp.datasets.observations import read_observations
 from evocp.sheets.sheet import read_sheet
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import Recipe
@@ -28,7 +29,7 @@ def fit(rules, tmp_path):
         content = as_csv(rows if fields is None else showing(rows, *fields, "cp_new")).encode()
         observations = read_observations(rules, read_sheet(content))
         recipe = Recipe(algorithm=algorithm, name="own", **recipe)
-        stored = train(recipe, rules, Store(tmp_path / "own"), observations)
+        stored = train(recipe, Registry(Store(tmp_path / "own")), observations)
         assert stored.refusal is None
         return library.load(str(stored.id), store=tmp_path / "own"), stored.left_out
 

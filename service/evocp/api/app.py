@@ -61,7 +61,7 @@ tie to the game's owners."""
 def create_app(
     settings: Settings | None = None, *, dependencies: Sequence[params.Depends] = ()
 ) -> FastAPI:
-    """The app, by default with the `EVOCP_` variables' settings. It writes and trains nothing.
+    """The app, by default with the `EVOCP_` variables' settings. It trains no starter.
 
     `dependencies` run before every route, as FastAPI's own argument of that name has them do.
     """
@@ -94,6 +94,7 @@ def create_app(
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     compile_loops()
+    app.state.service.watcher.start()
     log_writer().on_drop = app.state.service.metrics.count_dropped_lines
     yield
     app.state.service.close()

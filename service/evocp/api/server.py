@@ -33,7 +33,7 @@ def run_server(settings: Settings) -> None:
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(0))
     check_shared_folder()
     registry = open_registry(settings)
-    try_starters(registry.store, settings.rules)
+    try_starters(registry.store)
     registry.get(settings.default_model)
     del registry
 

@@ -1,7 +1,7 @@
 """What the routes of one app share."""
 
 import asyncio
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import Request
 
@@ -18,6 +18,7 @@ from evocp.inference.replies import Prediction, single_replies
 from evocp.inference.request.batch import Batch, batch_of
 from evocp.inference.request.fields import Pokemon
 from evocp.jobs.job_queue import JobQueue
+from evocp.jobs.watcher import Watcher
 from evocp.settings import Settings
 from evocp.store.registry import open_registry
 
@@ -33,9 +34,10 @@ class Service:
         self.metrics = Metrics()
         access_log = settings.access_log and settings.log_level in ("debug", "info")
         self.requests = RequestLog(self.metrics, access_log)
-        self.monitor = Monitor(self.registry)
         self._gathering: dict[tuple[Model, Options], _Gathered] = {}
         self._lone_run = 0  # How many single predictions in a row have had no company.
+        self.monitor = Monitor(self.registry, settings.stores_outcomes)
+        self.watcher = Watcher(self.registry, settings)
         # Kept apart, so that files cannot crowd out batches, nor waiting bodies a result.
         share = settings.max_held_bytes // 6
         self.json_bodies = Intake(MAX_JSON_BYTES, Budget(share), PARSED_WEIGHT)
@@ -43,8 +45,8 @@ class Service:
         results = Budget(4 * share)
         self.batches = Lane("batch", results)
         self.files = Lane("file", results)
-        # Many busy threads would each take turns from the event loop.
-        self.checking_outcomes = threading.Lock()
+        # One request at a time, and no other route waits while the log is locked.
+        self.outcome_thread = ThreadPoolExecutor(1, "outcomes")
 
     def model(self, reference: str | None) -> Model:
         return self.registry.get(reference or self.settings.default_model)
@@ -58,6 +60,9 @@ class Service:
     def check_ready(self) -> None:
         try:
             self.model(None)
+            if self.settings.outcome_token:
+                with self.registry.store.writable(), self.registry.store.log.folder.writable():
+                    pass
         except EvocpError as error:
             raise EvocpError(ErrorCode.MODEL_UNAVAILABLE, error.detail) from error
 
@@ -87,6 +92,9 @@ class Service:
 
     def close(self) -> None:
         self.requests.flush()
+        self.watcher.close()
+        self.monitor.close()
+        self.outcome_thread.shutdown()
         self.jobs.close()
         self.batches.close()
         self.files.close()

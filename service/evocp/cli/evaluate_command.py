@@ -13,7 +13,8 @@ from evocp.cli.options import (
     refuse_unused,
 )
 from evocp.cli.output import SCORE_HEADINGS, print_json, print_table, say_some, score_cells
-from evocp.evaluation.cleaning import clean
+from evocp.datasets.observations import read_observations
+from evocp.datasets.reported import FOR_FITTING, review_outcomes
 from evocp.evaluation.comparison import (
     Standing,
     compare,
@@ -21,12 +22,9 @@ from evocp.evaluation.comparison import (
     outcome_test_set,
     simulated_test_set,
 )
-from evocp.evaluation.observations import read_observations
-from evocp.evaluation.outcomes import latest_observations
 from evocp.jobs.starters import try_starters
 from evocp.library import use_model
 from evocp.sheets.sheet import open_sheet
-from evocp.store.outcome_log import OutcomeLog
 
 app = Typer(add_completion=False)
 
@@ -58,7 +56,7 @@ def evaluate(
         test_set = observed_test_set(read_observations(rules, open_sheet(data, encoding)))
     elif outcomes:
         refuse_unused("with --outcomes", seed=seed, encoding=encoding)
-        current = clean(rules, latest_observations(rules, OutcomeLog(registry.store)))
+        current = review_outcomes(rules, registry.store.log, FOR_FITTING).review.kept()
         test_set = outcome_test_set(current)
     else:
         refuse_unused("without --data", encoding=encoding)
@@ -66,7 +64,7 @@ def evaluate(
     if models:
         models = [str(use_model(registry, settings, reference).id) for reference in models]
     else:
-        try_starters(registry.store, settings.rules)
+        try_starters(registry.store)
     evaluation = compare(registry, test_set, models or registry.store.names(), untrained=untrained)
     if as_json:
         print_json(evaluation)

@@ -1,5 +1,6 @@
 """evocp models"""
 
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option, Typer
@@ -8,10 +9,12 @@ from evocp.cli.options import ForceOption, JsonOption, StoreOption, open_store
 from evocp.cli.output import print_json, print_manifest, print_table, say
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation import gate
-from evocp.inference.model_id import parse_reference
+from evocp.inference.model_id import FORMULA, parse_reference
 from evocp.jobs.starters import ensure_starters
+from evocp.outcomes.disputes import update_disputes
 from evocp.store import verification
 from evocp.store.catalog import describe_models, describe_version
+from evocp.store.registry import Registry
 
 app = Typer(
     help="List, inspect, promote and delete stored models.",
@@ -54,8 +57,8 @@ def list_models(store: StoreOption = None, as_json: JsonOption = False) -> None:
 @app.command()
 def init(store: StoreOption = None) -> None:
     """Train each starter model that the store lacks."""
-    settings, registry = open_store(store)
-    ensure_starters(registry.store, settings.rules)
+    _, registry = open_store(store)
+    ensure_starters(registry.store)
 
 
 @app.command()
@@ -66,13 +69,20 @@ def show(model: Reference, store: StoreOption = None, as_json: JsonOption = Fals
     id = version.id
     if as_json:
         print_json(version)
-    elif version.manifest:
+        return
+    if version.manifest:
         print_manifest(id, version.manifest)
-        print()
-        changes = ((one.time or "-", one.version, one.action) for one in version.history)
-        print_table(["Went live", "Version", "How"], changes)
     else:
-        print(f"{id}: exact inference from the game's rules. It is built in, and is not trained.")
+        fit = version.tables and version.tables.fit
+        kind = f"formula:{fit.published}, with these stats fitted" if fit else "published tables"
+        print(
+            "\n".join(
+                [f"{id}: exact inference from {kind}.", *map(str, fit.changes if fit else ())]
+            )
+        )
+    print()
+    changes = ((one.time or "-", one.version, one.action) for one in version.history)
+    print_table(["Went live", "Version", "How"], changes)
 
 
 @app.command()
@@ -84,14 +94,16 @@ def promote(
     name, version = _pinned(model, version)
     if registry.store.live_version(name) == version:
         say(f"{name}:{version} is live already.")
-    gate.promote(registry.store, registry.rules, name, version, force=force)
+    gate.promote(registry, name, version, force=force)
+    _follow_tables(registry, name)
 
 
 @app.command()
 def rollback(name: str, store: StoreOption = None) -> None:
     """Undo a model's last promotion."""
     _, registry = open_store(store)
-    registry.store.rollback(name, registry.rules)
+    registry.rollback(name)
+    _follow_tables(registry, name)
 
 
 @app.command()
@@ -120,7 +132,7 @@ def verify(
 
         replay = replay_pipeline
 
-    verdicts = list(verification.verify(registry, models or registry.store.names(), replay))
+    verdicts = list(verification.verify(registry, models or _stored(registry), replay))
     if not verdicts:
         raise EvocpError(ErrorCode.NOT_FOUND, f"{registry.store.root} holds no model to verify.")
     if as_json:
@@ -129,6 +141,16 @@ def verify(
         print_table(["Version", "Result"], ((one.model, one.error or "ok") for one in verdicts))
     if not all(one.ok for one in verdicts):
         raise Exit(1)
+
+
+def _stored(registry: Registry) -> list[str]:
+    return [FORMULA] * (len(registry.store.versions(FORMULA)) > 1) + registry.store.names()
+
+
+def _follow_tables(registry: Registry, name: str) -> None:
+    if name == FORMULA:
+        with suppress(EvocpError):  # The change stands, whatever is wrong with the outcome log.
+            update_disputes(registry)
 
 
 def _pinned(model: str, version: int | None) -> tuple[str, int]:

@@ -1,5 +1,6 @@
 """evocp monitor"""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option, Typer
@@ -7,7 +8,9 @@ from typer import Option, Typer
 from evocp.cli.options import JsonOption, StoreOption, open_store, refuse_unused
 from evocp.cli.output import print_json, print_table
 from evocp.cli.remote import call
-from evocp.evaluation import monitor as monitoring
+from evocp.datasets.reported import RECENT
+from evocp.errors import printable
+from evocp.outcomes import monitor as monitoring
 
 app = Typer(add_completion=False)
 
@@ -28,7 +31,7 @@ def monitor(
 
 
 def _print_report(report: monitoring.MonitorReport) -> None:
-    recent = min(report.outcomes, monitoring.RECENT)
+    recent = min(report.outcomes, RECENT)
     print(f"{report.outcomes:,} outcomes. On the latest {recent:,}, less {report.slips:,} slips:\n")
     print_table(
         ["Model", "Rows", "Unanswered", "MAE", "Coverage"],
@@ -38,12 +41,29 @@ def _print_report(report: monitoring.MonitorReport) -> None:
             for one in report.models
         ),
     )
+    print(f"\nThe tables rule out {report.outside_bounds:.1%} of them.")
+    unknown = [f"{name} ({count:,})" for name, count in report.unknown_species.items()]
+    lists: dict[str, Sequence[object]] = {
+        "Explained by fitted stats": report.fitted,
+        "Reporters whom the others contradict": report.contradicted,
+        "Outcomes of names that the tables lack": unknown,
+    }
+    for heading, items in lists.items():
+        if items:
+            print(f"\n{heading}:", *(printable(str(item)) for item in items), sep="\n  ")
+    for sentence, holds in {
+        f"{report.damaged:,} recent outcomes are damaged, and were skipped.": report.damaged,
+        "Most species have drifted, so every answer is provisional.": report.is_general,
+        "A rollback has paused refitting. Promote formula to resume.": report.is_auto_fit_paused,
+    }.items():
+        if holds:
+            print(f"\n{sentence}")
     if not report.drift:
-        print("\nNo evolution has drifted.")
+        print("\nNo evolution has drifted from the live tables.")
         return
     print()
     print_table(
-        ["Drifted", "Evolution", "Since (UTC)", "Outcomes", "True CP over the tables'"],
+        ["Unexplained drift", "Evolution", "Since (UTC)", "Outcomes", "True CP over the tables'"],
         (
             [
                 one.species,

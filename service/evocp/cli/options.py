@@ -52,4 +52,6 @@ def refuse_unused(reason: str, **options: object) -> None:
 def guard_inputs(out: Path, settings: Settings, *inputs: Path | None) -> None:
     """Besides `inputs`, a command reads the game's tables and the store."""
     tables = [(settings.rules or BUILT_IN) / name for name in FILES]
-    refuse_overwriting(out, [*inputs, *tables, *Store(settings.store).files()])
+    refuse_overwriting(
+        out, [*inputs, *tables, *Store(settings.store, outcomes=settings.outcomes).files()]
+    )

@@ -8,13 +8,15 @@ from typer import Argument, BadParameter, Option, Typer
 
 from evocp.cli.options import EncodingOption, JsonOption, StoreOption, guard_inputs, open_store
 from evocp.cli.output import print_data, print_json, say
-from evocp.evaluation.outcome_files import read_outcomes, write_outcomes
+from evocp.errors import listing, printable
 from evocp.files import write_whole
 from evocp.inference.request.fields import FIELDS
+from evocp.outcomes.disputes import update_disputes
+from evocp.outcomes.outcome_files import EXPORT_HEADER, read_outcomes, write_outcomes
 from evocp.sheets.cells import moment
 from evocp.sheets.sheet import open_sheet
 from evocp.sheets.usage import usage_notes, used_headings
-from evocp.store.outcome_log import OutcomeLog
+from evocp.store.outcome_log import Selection
 
 app = Typer(help="What Pokémon really became.", no_args_is_help=True, add_completion=False)
 
@@ -34,6 +36,7 @@ Since = Annotated[
 Until = Annotated[
     float | None, Option(parser=_read_time, metavar="TIME", help="Before then (UTC).")
 ]
+Reporter = Annotated[str | None, Option(help="Only this reporter's.")]
 
 
 @app.command()
@@ -45,16 +48,27 @@ def add(
 ) -> None:
     """Store a file's outcomes: all of them or, if a row is malformed, none."""
     settings, registry = open_store(store)
-    sheet, fields = open_sheet(file, encoding), {*FIELDS, "cp_new", "id", "time"}
-    outcomes = read_outcomes(registry.rules, sheet)
-    added = OutcomeLog(registry.store).add(outcomes, settings.max_outcomes)
-    say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
-    for note in usage_notes(sheet, fields):
-        say(note)
+    sheet, fields = (
+        open_sheet(file, encoding),
+        {*FIELDS, "cp_new", "hp_new", "id", "reporter", "time"},
+    )
+    receipt = read_outcomes(registry.rules, sheet).store(registry.store.log, settings.max_outcomes)
+    if sheet.header != EXPORT_HEADER:
+        say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
+        for note in usage_notes(sheet, fields):
+            say(note)
     if as_json:
-        print_json(added.counts())
+        print_json(receipt)
     else:
-        print(f"Stored {added.stored:,} outcomes; {added.repeated:,} had an id already stored.")
+        stored, repeated = receipt["stored"], receipt["repeated"]
+        print(f"Stored {stored:,} outcomes; {repeated:,} had an id already stored.")
+    if unknown := receipt.get("unknown"):
+        say(
+            printable(
+                f"The tables lack {listing(unknown, 'and')}. Those are kept until they have them."
+            )
+        )
+    update_disputes(registry)
 
 
 @app.command()
@@ -64,11 +78,12 @@ def export(
     ] = None,
     since: Since = None,
     until: Until = None,
+    reporter: Reporter = None,
     store: StoreOption = None,
 ) -> None:
     """Write the outcomes as a CSV that `evocp train --data` and `evocp outcomes add` take."""
     settings, registry = open_store(store, must_exist=True)
-    pieces = write_outcomes(OutcomeLog(registry.store).pages(*_range(since, until)))
+    pieces = write_outcomes(registry.store.log.pages(_selection(since, until, reporter)))
     if out:
         guard_inputs(out, settings)
         write_whole(out, pieces)
@@ -78,21 +93,36 @@ def export(
 
 @app.command()
 def delete(
-    since: Since = None, until: Until = None, store: StoreOption = None, as_json: JsonOption = False
+    since: Since = None,
+    until: Until = None,
+    reporter: Reporter = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
 ) -> None:
-    """Delete the outcomes of a time range."""
-    if since is None and until is None:
-        raise BadParameter("Say which, with --since, --until or both.")
+    """Delete the outcomes of a time range, of a reporter, or of both."""
+    if since is None and until is None and reporter is None:
+        raise BadParameter("Say which, with --since, --until or --reporter.")
     _, registry = open_store(store, must_exist=True)
-    deleted = OutcomeLog(registry.store).delete(*_range(since, until))
+    deleted = registry.store.log.delete(_selection(since, until, reporter))
+    update_disputes(registry)
     if as_json:
         print_json({"deleted": deleted})
     else:
         print(f"Deleted {deleted:,} outcomes.")
 
 
-def _range(since: float | None, until: float | None) -> tuple[float, float]:
+@app.command()
+def backup(
+    out: Annotated[Path, Argument(help="The SQLite file to write.")], store: StoreOption = None
+) -> None:
+    """Copy the whole log, even while a server writes to it."""
+    settings, registry = open_store(store, must_exist=True)
+    guard_inputs(out, settings)
+    registry.store.log.back_up(out)
+
+
+def _selection(since: float | None, until: float | None, reporter: str | None) -> Selection:
     start, stop = -inf if since is None else since, inf if until is None else until
     if start >= stop:
         raise BadParameter("--since must be before --until.")
-    return start, stop
+    return Selection(start, stop, reporter)

@@ -17,7 +17,8 @@ def print_prediction(prediction: Prediction, species: Species) -> None:
     itself = f"{prediction['species']}, not evolved"
     weak_in[itself] = species["weak_in"]
     if outcomes := ways | ({itself: prediction["unevolved"]} if "unevolved" in prediction else {}):
-        print(f"{prediction['species']}, by {prediction['model']}")
+        tables = f" with the tables of {prediction['tables']}" if "tables" in prediction else ""
+        print(f"{prediction['species']}, by {prediction['model']}{tables}")
         is_exact = all(len({*one.get("bounds", {}).values()}) == 1 for one in outcomes.values())
         print_records(
             [

@@ -5,37 +5,55 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from evocp.cli.options import JsonOption
+from evocp.cli.options import (
+    EncodingOption,
+    ForceOption,
+    JsonOption,
+    StoreOption,
+    open_store,
+    refuse_unused,
+)
 from evocp.cli.output import print_json, say, say_some
+from evocp.datasets.observations import read_observations
 from evocp.errors import printable
+from evocp.evaluation import gate
 from evocp.files import refuse_overwriting
 from evocp.game.changes import changed_forms, describe_changes
 from evocp.game.masterfile.importing import import_masterfile
 from evocp.game.rules import load_rules
-from evocp.game.tables import FILES, write_tables
-from evocp.settings import read_settings
+from evocp.game.tables import FILES, Tables, write_tables
+from evocp.inference.model_id import FORMULA, ModelId
+from evocp.outcomes.disputes import update_disputes
+from evocp.sheets.sheet import open_sheet
+from evocp.store.manifest import TablesFit
+from evocp.store.registry import Registry
 
-app = Typer(no_args_is_help=True, add_completion=False)
+app = Typer(
+    help="The game's tables, which are versions of formula.",
+    no_args_is_help=True,
+    add_completion=False,
+)
 
-
-@app.callback()
-def rules() -> None:
-    """The game's tables."""
+Out = Annotated[
+    Path | None, Option(help="Write them to this folder, for EVOCP_RULES, and not to the store.")
+]
+Promote = Annotated[bool, Option("--promote", help="Store them and make them live.")]
 
 
 @app.command("import")
 def import_rules(
     masterfile: Annotated[Path, Argument(help="Masterfile-Generator's master-latest-raw.json.")],
-    out: Annotated[Path, Option(help="The folder to write.")] = Path("rules"),
+    out: Out = None,
+    promote: Promote = False,
+    force: ForceOption = False,
+    store: StoreOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Rebuild the game's tables from a masterfile. EVOCP_RULES then selects them."""
-    for name in FILES:
-        refuse_overwriting(out / name, [masterfile])
+    """Rebuild the game's tables from a masterfile."""
+    registry = _open(store, out, masterfile, promote, force)
     # Tables already in the folder are the ones to compare with, and to take names from.
-    current = load_rules(out if (out / "rules.json").exists() else read_settings().rules).tables
+    current = (load_rules(out) if out and (out / "rules.json").exists() else registry.rules).tables
     tables, left_out = import_masterfile(masterfile.read_bytes(), current)
-    write_tables(tables, out)
     changes = list(describe_changes(current, tables))
     if as_json:
         counts = {"version": tables.version, "forms": len(tables.forms)}
@@ -48,4 +66,74 @@ def import_rules(
         )
         print("\n".join(map(printable, changes)) or "None.")
     say_some([f"Left out: {line}" for line in left_out])
-    say(f"To use them, set EVOCP_RULES={out}")
+    _keep(registry, tables, None, out, promote, force)
+
+
+@app.command()
+def fit(
+    data: Annotated[
+        Path | None,
+        Option(
+            help="Evolutions, with cp_new, the oldest first.", show_default="the stored outcomes"
+        ),
+    ] = None,
+    out: Out = None,
+    promote: Promote = False,
+    force: ForceOption = False,
+    encoding: EncodingOption = None,
+    store: StoreOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Fit the base stats that have changed to what Pokémon really became."""
+    from evocp.outcomes.fitting.refit import fit_live_tables  # Late: SciPy is slow to load.
+
+    registry, observations = _open(store, out, data, promote, force), None
+    if data:
+        (sheet := open_sheet(data, encoding)).columns.require("cp_new")
+        observations = read_observations(registry.rules, sheet)
+    else:
+        refuse_unused("without --data", encoding=encoding)
+    result, review = fit_live_tables(registry, observations)
+    left_out = review.kept().omissions if data else []
+    if as_json:
+        found = {"version": result.tables.version, **dict(result.fit), "changes": result.news}
+        print_json(found | {"unexplained": result.unexplained, "left_out": left_out})
+    else:
+        say_some(left_out)
+        print(
+            "\n".join([*map(str, result.news), *result.unexplained])
+            or "No outcome calls for other stats."
+        )
+    if out or result.tables.version != registry.rules.version or promote:
+        _keep(registry, result.tables, result.fit, out, promote, force)
+
+
+def _open(
+    store: Path | None, out: Path | None, file: Path | None, promote: bool, force: bool
+) -> Registry:
+    if not promote:
+        refuse_unused("without --promote", force=force)
+    for name in FILES if out else ():
+        refuse_overwriting(Path(out or "") / name, [file])
+    return open_store(store)[1]
+
+
+def _keep(
+    registry: Registry,
+    tables: Tables,
+    fit: TablesFit | None,
+    out: Path | None,
+    promote: bool,
+    force: bool,
+) -> None:
+    if out:
+        write_tables(tables, out)
+        if not promote:
+            say(f"To use them, set EVOCP_RULES={out}")
+            return
+    id = ModelId(FORMULA, registry.store.publish_tables(tables, fit))
+    if promote:
+        gate.promote(registry, *id, force=force)
+        update_disputes(registry)
+    elif id.version != registry.rules.version:
+        say(f"Stored {id}. To use it: evocp models promote {id}")

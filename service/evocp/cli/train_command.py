@@ -16,8 +16,8 @@ from evocp.cli.options import (
     refuse_unused,
 )
 from evocp.cli.output import print_json, print_manifest, say, say_some
+from evocp.datasets.observations import read_observations
 from evocp.errors import listing
-from evocp.evaluation.observations import read_observations
 from evocp.inference.request.fields import Role, field_names
 from evocp.sheets.sheet import open_sheet
 from evocp.sheets.usage import usage_notes, used_headings
@@ -81,6 +81,7 @@ def train(
         fields = {
             *field_names(Role.SUBJECT, Role.CLUE, Role.HIDDEN),
             "cp_new",
+            "hp_new",
             "time",
             *recipe.features,
         }
@@ -89,14 +90,14 @@ def train(
 
     from evocp.training import trainer  # scikit-learn is slow to load, so mistakes come first.
 
-    id, left_out, refusal = trainer.train(
+    id, left_out, notes, refusal = trainer.train(
         recipe,
-        registry.rules,
-        registry.store,
+        registry,
         observations,
         lambda done, step: say(f"{done:4.0%} {step}"),
     )
     say_some(left_out)
+    say_some(notes)
     stored = describe_version(registry, *id)
     say(
         f"Stored {id}."

@@ -1,1 +1,1 @@
-"""Evolutions with known results, and how well models predict them. NumPy only."""
+"""How well models predict known evolutions, and whether a version may go live."""

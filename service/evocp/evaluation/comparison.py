@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evocp.arrays import Ints, Mask
+from evocp.datasets.examples import Examples
+from evocp.datasets.observations import Observations
+from evocp.datasets.simulation import FIELD_SETS, Purpose, simulate
 from evocp.errors import ErrorCode, EvocpError
-from evocp.evaluation.examples import Examples
 from evocp.evaluation.fitted_rows import FittedRows
-from evocp.evaluation.observations import Observations
-from evocp.evaluation.scores import Answers, multiplier_answers, untrained_answers
-from evocp.evaluation.simulation import FIELD_SETS, Purpose, simulate
+from evocp.evaluation.scores import FEWEST_ROWS, Answers, multiplier_answers, untrained_answers
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
 from evocp.inference.learned.feature_sets import ObservedFeatures
@@ -23,7 +23,6 @@ from evocp.store.registry import Registry
 
 _SIMULATED_ROWS = 10_000
 _WORST_SPECIES = 3
-_FEWEST_ROWS = 20  # For a score of their own: a species', or those that no model was fitted to.
 
 
 class Standing(Record):
@@ -107,13 +106,15 @@ def compare(
     rankings = []
     for fields, examples in test_set.by_fields.items():
         fitted = {str(id): FittedRows(registry.store, one, examples) for id, one in models.items()}
-        answers, scored, remarks = _answers(registry, list(models.values()), fitted, examples)
+        answers, scored, remarks = _answers(list(models.values()), fitted, examples)
         notes |= dict.fromkeys(remarks)
         answers["multiplier"] = multiplier_answers(registry.rules, examples).among(scored)
         used = {str(id): _fields_used(model, examples) for id, model in models.items()}
         if untrained:
             answers["untrained"] = untrained_answers(registry.rules, examples).among(scored)
-            used["untrained"] = [name for name in used[str(registry.formula.id)] if name != "ivs"]
+            used["untrained"] = [
+                name for name in used[str(registry.get(FORMULA).id)] if name != "ivs"
+            ]
         asked = dict.fromkeys(answers, int(scored.sum()))
         asked |= {id: int((scored & ~rows.unscored).sum()) for id, rows in fitted.items()}
         rankings.append(_rank(fields, examples, asked, answers, used))
@@ -121,11 +122,11 @@ def compare(
 
 
 def _answers(
-    registry: Registry, models: list[Model], fitted: dict[str, FittedRows], examples: Examples
+    models: list[Model], fitted: dict[str, FittedRows], examples: Examples
 ) -> tuple[dict[str, Answers], Mask, list[str]]:
     """Each model's answers, the rows that are scored, and what was done about the others."""
     unseen = ~np.logical_or.reduce([rows.mask for rows in fitted.values()])
-    is_enough = unseen.sum() >= _FEWEST_ROWS
+    is_enough = unseen.sum() >= FEWEST_ROWS
     scored = unseen if is_enough else np.ones(len(examples), dtype=np.bool_)
     remedy = "They are left out." if is_enough else "It is scored on them by cross-validation."
     notes = [
@@ -134,28 +135,12 @@ def _answers(
         if rows.mask.any()
     ]
     answers = {id: rows.unseen_answers() for id, rows in fitted.items()}
-    for model in models:
-        if isinstance(model.domain, ObservedFeatures):
-            held_out = _format_1_answers(registry, model.id, list(model.domain.required), examples)
-            answers[str(model.id)] = held_out or answers[str(model.id)]
-            notes.append(
-                f"{model.id} was fitted to these rows, so it is scored by cross-validation."
-                if held_out
-                else f"{model.id} keeps no record of its rows, and may have been fitted to some."
-            )
+    notes += [
+        f"{model.id} keeps no record of its rows, and may have been fitted to some."
+        for model in models
+        if isinstance(model.domain, ObservedFeatures)
+    ]
     return {id: own.among(scored) for id, own in answers.items()}, scored, notes
-
-
-def _format_1_answers(
-    registry: Registry, id: ModelId, fields: list[str], examples: Examples
-) -> Answers | None:
-    """Its held-out answers, if these are the very rows that it learned."""
-    artifact = registry.store.artifact(*id)
-    rows = np.flatnonzero(np.min([examples.batch.column(name, 0) for name in fields], axis=0) > 0)
-    if examples.showing(fields).take(rows).sha256() != artifact.manifest().data.sha256:
-        return None
-    held = artifact.weights().report
-    return Answers(rows[held["rows"]], held["actual"], held["predicted"], None)
 
 
 def _rank(
@@ -199,7 +184,7 @@ def _by_species(answers: Answers, examples: Examples) -> tuple[dict[str, float],
     if answers.interval:
         low, high = answers.interval
         held = np.bincount(which, (low <= answers.actual) & (answers.actual <= high)) / counts
-        enough = counts >= min(_FEWEST_ROWS, counts.max(initial=0))
+        enough = counts >= min(FEWEST_ROWS, counts.max(initial=0))
         coverage = dict(zip(species[enough].tolist(), held[enough].tolist(), strict=True))
     return dict(zip(species.tolist(), errors.tolist(), strict=True)), coverage
 

@@ -2,6 +2,7 @@
 
 A version stores a salted digest of each. Beside it lies how far off the model was for that row
 when cross-validation held it out, which is the only honest answer that it has for the row.
+Fitted stats keep only the time of their last outcome, and have no answer for the rows up to it.
 """
 
 import zlib
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocp.arrays import Arrays, Ints, Mask
-from evocp.evaluation.examples import Examples
+from evocp.datasets.examples import Examples
 from evocp.evaluation.scores import Answers, answer
 from evocp.inference.model_id import FORMULA
 from evocp.inference.prediction import Model
@@ -38,20 +39,23 @@ class FittedRows:
 
     def __init__(self, store: Store, model: Model, examples: Examples) -> None:
         self._model, self._examples = model, examples
-        self.mask: Mask = np.zeros(len(examples), dtype=np.bool_)
-        self._misses = np.empty((3, 0))
+        tables = model.domain.rules.tables
+        is_fitted = np.array(
+            [not tables.margins.keys().isdisjoint(pair) for pair in examples.pairs()], bool
+        )
+        self.mask: Mask = is_fitted & (examples.batch.column("time") <= tables.fitted_until)
+        self._misses = np.full((3, len(examples)), np.nan)
         record = {} if model.id.name == FORMULA else store.artifact(*model.id).weights().training
         if "digests" in record:
             own = _digests(examples, record["salt"], bool(record["uses_hp"]))
             at = record["digests"].searchsorted(own) % len(record["digests"])
             self.mask = record["digests"][at] == own
-            self._misses = record["misses"][:, at[self.mask]]
+            self._misses = record["misses"][:, at]
 
     @property
     def unscored(self) -> Mask:
         """Those of them that it has no held-out answer for, which is no refusal."""
-        unscored = self.mask.copy()
-        unscored[self.mask] = np.isnan(self._misses[0])
+        unscored: Mask = self.mask & np.isnan(self._misses[0])
         return unscored
 
     def unseen_answers(self) -> Answers:
@@ -61,7 +65,7 @@ class FittedRows:
         values = np.full((3, len(self._examples)), np.nan)
         values[:, found.rows] = found.cp, *found.interval
         actual = self._examples.evolved_cp
-        values[:, self.mask] = actual[self.mask] + self._misses
+        values[:, self.mask] = (actual + self._misses)[:, self.mask]
         rows: Ints = np.flatnonzero(~np.isnan(values[0]))
         cp, low, high = values[:, rows].astype(np.int64)
         return Answers(rows, actual[rows], cp, (low, high))

@@ -6,79 +6,101 @@ from math import hypot, sqrt
 
 import numpy as np
 
+from evocp.datasets.drift import is_drifting
+from evocp.datasets.examples import Examples
+from evocp.datasets.reported import review_outcomes
+from evocp.datasets.review import Review
+from evocp.datasets.simulation import Purpose, hide_at_random, simulate
+from evocp.datasets.verdicts import judge
 from evocp.errors import ErrorCode, EvocpError, listing, listing_some
-from evocp.evaluation.agreement import judge
-from evocp.evaluation.cleaning import clean
-from evocp.evaluation.drift import is_drifting
-from evocp.evaluation.examples import Examples
 from evocp.evaluation.fitted_rows import FittedRows
-from evocp.evaluation.outcomes import latest_observations
-from evocp.evaluation.scores import Answers, on_common_rows
-from evocp.evaluation.simulation import Purpose, mask, simulate
+from evocp.evaluation.scores import FEWEST_ROWS, answer, held_out_scores, on_common_rows
 from evocp.game.forms import Stage
-from evocp.game.rules import Rules
-from evocp.inference.learned import Learned
-from evocp.inference.learned.feature_sets import StatFeatures
-from evocp.store.artifact import Artifact
-from evocp.store.manifest import Manifest, Scores
-from evocp.store.outcome_log import OutcomeLog
-from evocp.store.versions import Store
+from evocp.inference.model_id import FORMULA, ModelId
+from evocp.inference.prediction import Model
+from evocp.store.manifest import HeldOut, Manifest, Scores
+from evocp.store.pointer import Action
+from evocp.store.registry import Registry
 
 _TOLERATED = 1.1
 _GLARING, _GLARING_CP = 3, 5  # One wild answer makes its own noise, and must not hide in it.
-_ROWS = 10_000
-_FEWEST_OUTCOMES = 20
-
-_Contest = tuple[str, Scores, Scores]
-"""What two models were scored on, the candidate's scores, and the other's."""
+_SIMULATED_ROWS = 5_000
 
 
 def promote(
-    store: Store,
-    rules: Rules,
+    registry: Registry,
     name: str,
     version: int,
     *,
     force: bool = False,
     if_new: bool = False,
+    unattended: bool = False,
+    after: int | None = None,
+    replace: bool = False,
 ) -> None:
-    """Make a version live, or raise with the reasons. `if_new` does so only for a name's first."""
+    """Make a version live, or raise with the reasons.
 
-    def approve(candidate: Artifact, live: Artifact | None) -> str | None:
-        if if_new and not store.is_new(name):
+    `if_new` does so only for a name's first, and `after` only while that version is still live.
+    With `replace`, a rollback skips the version that was live.
+    """
+    store, candidate = registry.store, registry.load_or_refuse(name, version)
+    try:
+        outcomes = review_outcomes(registry.fresh_rules(), store.log).review
+    except EvocpError:
+        if not (force or if_new):
+            raise
+        outcomes = None
+
+    def approve(live: int | None) -> Action | None:
+        if (if_new and not store.is_new(name)) or after not in (None, live):
             return None
-        reasons = list(objections(store, rules, candidate, live))
+        if unattended and store.is_auto_fit_paused():
+            return None
+        reasons = (
+            []
+            if live == version
+            else list(objections(registry, candidate, live, outcomes, unattended))
+        )
         if reasons and not force:
             advice = "It stays stored. --force, or force over HTTP, overrides this."
             detail = " ".join([f"{candidate.id} was not made live.", *reasons, advice])
             raise EvocpError(ErrorCode.PROMOTION_REFUSED, detail)
-        return "forced" if reasons else "promoted"
+        return "forced" if reasons else "automatic" if unattended else "promoted"
 
-    store.promote(name, version, rules, approve)
+    store.promote(name, version, approve, replace=replace)
+    registry.refresh()
 
 
 def objections(
-    store: Store, rules: Rules, candidate: Artifact, live: Artifact | None
+    registry: Registry, candidate: Model, live: int | None, outcomes: Review | None, is_strict: bool
 ) -> Iterator[str]:
-    manifest = candidate.manifest()
-    own = ((f"held-out rows ({held.name})", held.model, held.baseline) for held in manifest.scores)
-    yield from _worse_than("its baseline", own)
+    store, (name, version) = registry.store, candidate.id
+    if name != FORMULA:
+        yield from worse_than("its baseline", store.artifact(name, version).manifest().scores)
+    elif fit := store.fit_of(version):
+        yield from worse_than("the published tables", fit.scores)
 
     incumbent = None
     with suppress(EvocpError):  # A live version that does not load has nothing to lose.
-        incumbent = live.load(rules) if live else None
-    if live is None or incumbent is None:
+        incumbent = registry.load(name, live) if live else None
+    if incumbent is None:
         return
-    model = candidate.load(rules)
-    if lost := sorted(_species(incumbent) - _species(model)):
-        yield f"It does not answer for {listing_some(lost, 5)}, and {live.id} does."
-    if needs := [
-        one for one in manifest.required_fields if one not in live.manifest().required_fields
-    ]:
-        yield f"It needs {listing(needs, 'and')}, and {live.id} does not."
-    yield from _worse_than(
-        str(live.id), _contests(store, model, manifest, incumbent, live.manifest())
-    )
+    if lost := sorted(_species(incumbent) - _species(candidate)):
+        yield f"It does not answer for {listing_some(lost, 5)}, and {incumbent.id} does."
+    if name != FORMULA:
+        yield from _of_learners(registry, candidate, incumbent, outcomes)
+    elif outcomes:
+        yield from _of_tables(registry, candidate, incumbent.id, outcomes, is_strict)
+
+
+def worse_than(rival: str, contests: Iterable[HeldOut]) -> Iterator[str]:
+    """The worst of the contests in which the model is clearly worse than its `baseline`."""
+    worse = [one for one in contests if is_clearly_worse(one.model, one.baseline)]
+    for one in sorted(worse, key=lambda one: one.baseline.mae - one.model.mae)[:1]:
+        yield (
+            f"It is clearly worse than {rival}: on {one.model.rows:,} held-out rows ({one.name}), "
+            f"it errs by {one.model.mae:.1f} CP against {one.baseline.mae:.1f}."
+        )
 
 
 def is_clearly_worse(one: Scores, other: Scores) -> bool:
@@ -91,64 +113,103 @@ def is_clearly_worse(one: Scores, other: Scores) -> bool:
     return one.mae > _TOLERATED * other.mae and excess > max(2 * noise, 0.5)
 
 
-def _worse_than(rival: str, contests: Iterator[_Contest]) -> Iterator[str]:
-    worse = [contest for contest in contests if is_clearly_worse(*contest[1:])]
-    for rows, own, other in sorted(worse, key=lambda one: one[2].mae - one[1].mae)[:1]:
-        yield (
-            f"It is clearly worse than {rival}: on {own.rows:,} {rows}, "
-            f"it errs by {own.mae:.1f} CP against {other.mae:.1f}."
-        )
+def _of_tables(
+    registry: Registry, candidate: Model, live: ModelId, outcomes: Review, is_strict: bool
+) -> Iterator[str]:
+    """Since the game last changed, they must explain what the live ones do or, if strict, all."""
+    rules, time = candidate.domain.rules, outcomes.examples.batch.numbers["time"]
+    fit = registry.store.fit_of(live.version)
+    changes = [time[rows[0]] for rows in outcomes.drifts.values()]
+    changes += [change.since.timestamp() for change in fit.changes] if fit else []
+    is_known = [{*pair} <= rules.names.index.keys() for pair in outcomes.examples.pairs()]
+    is_current = (
+        outcomes.is_kept & (time >= min(changes, default=0) - 1e-6) & np.array(is_known, bool)
+    )
+    current = outcomes.examples.take(is_current)
+    verdicts = judge(rules, current)
+    lost = [
+        f"{species} to {target}"
+        for (species, target), rows in current.by_evolution.items()
+        if is_drifting(current, verdicts, rows)
+        and (is_strict or (species, target) not in outcomes.drifts)
+    ]
+    excess = verdicts.ruled_out.sum() - outcomes.verdicts.ruled_out[is_current].sum()
+    if lost or excess > max(len(current) / 10, FEWEST_ROWS):
+        what = listing_some(lost, 5) if lost else "many species"
+        yield f"It rules out the latest outcomes of {what}. Has the game changed since?"
 
 
-def _contests(
-    store: Store, model: Learned, manifest: Manifest, incumbent: Learned, theirs: Manifest
-) -> Iterator[_Contest]:
-    rules = model.domain.rules
+def _of_learners(
+    registry: Registry, candidate: Model, incumbent: Model, outcomes: Review | None
+) -> Iterator[str]:
+    store, models = registry.store, (candidate, incumbent)
+    own, theirs = (store.artifact(*one.id).manifest() for one in models)
+    if needs := [field for field in own.required_fields if field not in theirs.required_fields]:
+        yield f"It needs {listing(needs, 'and')}, and {incumbent.id} does not."
 
-    def answers_to(examples: Examples) -> list[Answers]:
-        return [FittedRows(store, one, examples).unseen_answers() for one in (model, incumbent)]
+    contests = []
+    if outcomes and len(examples := outcomes.examples.take(outcomes.is_kept)):
+        answers = (FittedRows(store, one, examples).unseen_answers() for one in models)
+        contests += [
+            one.model_copy(update={"name": f"outcomes of {one.name}"})
+            for one in held_out_scores(registry.rules, examples, *answers)
+            if one.model.rows >= FEWEST_ROWS and _is_worth_a_contest(one.name, outcomes)
+        ]
+    if own.data.origin == theirs.data.origin == "simulated":
+        contests += _on_simulated(candidate, incumbent)
+    else:
+        contests += _on_their_files(own, candidate.id, theirs, incumbent.id)
+    yield from worse_than(str(incumbent.id), contests)
 
-    def on(rows: str, answers: Iterable[Answers]) -> Iterator[_Contest]:
-        if (scores := on_common_rows(*answers)) and scores[0].rows >= _FEWEST_OUTCOMES:
-            yield rows, *scores
 
-    outcomes = clean(rules, latest_observations(rules, OutcomeLog(store), _ROWS)).examples
-    both, agreement = answers_to(outcomes), judge(rules, outcomes)
-    yield from on("outcomes that neither was fitted to", both)
-    # Among many that the tables explain, a loss on a drifted evolution would not show.
-    for (species, target), at in outcomes.by_evolution().items():
-        if is_drifting(outcomes, agreement, at):
-            yield from on(f"outcomes of {species} to {target}", (one.among(at) for one in both))
-    if manifest.data.origin == theirs.data.origin == "simulated":
-        yield from on("simulated evolutions", answers_to(_undisputed(rules, model, incumbent)))
-        return
+def _is_worth_a_contest(name: str, outcomes: Review) -> bool:
+    """Among hundreds of evolutions, chance alone would make a version lose on some."""
+    return " to " not in name or tuple(name.split(" to ")) in outcomes.drifts
 
-    # The rows of a file are not kept, so the later of the two was compared when it was trained.
-    rows = "observed evolutions that neither was fitted to"
-    met = [(one.model, one.other) for one in manifest.comparisons if one.version == incumbent.id[1]]
-    met += [(one.other, one.model) for one in theirs.comparisons if one.version == model.id[1]]
+
+def _on_simulated(candidate: Model, incumbent: Model) -> Iterator[HeldOut]:
+    """Under the stats that rest on the later outcomes: every stage, and the changed forms apart."""
+    both = (candidate.domain.rules, incumbent.domain.rules)
+    rules = max(both, key=lambda rules: rules.tables.fitted_until).undisputed
+    chains, going = rules.chains, slice(rules.chains.staying)
+    has_changed = (both[0].base != both[1].base).any(axis=0)
+    for name, is_chosen in {
+        "next stages": chains.stage == Stage.NEXT,
+        "other stages": chains.stage != Stage.NEXT,
+        "forms whose stats changed": has_changed[chains.source] | has_changed[chains.target],
+    }.items():
+        if len(chosen := np.flatnonzero(is_chosen[going])):
+            examples: Examples = hide_at_random(
+                simulate(rules, chosen, _SIMULATED_ROWS, 0, Purpose.EVALUATE), 0
+            )
+            if scores := on_common_rows(answer(candidate, examples), answer(incumbent, examples)):
+                yield HeldOut(name=f"simulated, {name}", model=scores[0], baseline=scores[1])
+
+
+def _on_their_files(
+    own: Manifest, id: ModelId, theirs: Manifest, live: ModelId
+) -> Iterator[HeldOut]:
+    """The rows of a file are not kept, so the later of the two was compared when it was trained."""
+    met = [(one.model, one.other) for one in own.comparisons if one.version == live.version]
+    met += [(one.other, one.model) for one in theirs.comparisons if one.version == id.version]
     if met:
-        yield rows, *met[0]
+        yield HeldOut(
+            name="observed, that neither was fitted to", model=met[0][0], baseline=met[0][1]
+        )
     # Rows that lack a field cannot show what a model loses by not using it.
-    if met and {*theirs.optional_fields} <= {*manifest.optional_fields, *manifest.required_fields}:
+    if met and {*theirs.optional_fields} <= {*own.optional_fields, *own.required_fields}:
         return
-    own, other = manifest.scores[0], theirs.scores[0]
+    mine, other = own.scores[0], theirs.scores[0]
     if other.baseline.mae:
-        harder = own.baseline.mae / other.baseline.mae
+        harder = mine.baseline.mae / other.baseline.mae
         scaled = {"mae": other.model.mae * harder, "rmse": other.model.rmse * harder}
-        rows = "held-out rows, with its rival's own scaled by their baselines"
-        yield rows, own.model, other.model.model_copy(update=scaled)
+        name = "its own, with its rival's scaled by their baselines"
+        yield HeldOut(name=name, model=mine.model, baseline=other.model.model_copy(update=scaled))
 
 
-def _undisputed(rules: Rules, *models: Learned) -> Examples:
-    """Simulated evolutions of the forms on which neither model's data contradicts the tables."""
-    is_usable = rules.chains.stage[: rules.chains.staying] == Stage.NEXT
-    for model in models:
-        if isinstance(model.domain, StatFeatures):
-            is_usable &= model.domain.undisputed()
-    usable = np.flatnonzero(is_usable)
-    return mask(simulate(rules, usable, _ROWS * bool(len(usable)), 0, Purpose.EVALUATE), 0)
-
-
-def _species(model: Learned) -> set[str]:
-    return {model.domain.rules.forms[chain.source].name for chain in model.domain.chains.all}
+def _species(model: Model) -> set[str]:
+    """For `formula` a species is its dex number, since tables may come to name its forms anew."""
+    rules, sources = model.domain.rules, model.domain.chains.source[: model.domain.chains.staying]
+    if model.domain.is_formula:
+        return {rules.tables.names[dex][0] for dex in rules.dex[sources].tolist()}
+    return {*rules.display[sources]}

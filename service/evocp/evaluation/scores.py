@@ -4,15 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evocp.arrays import Floats, Ints, Mask, Records
-from evocp.evaluation.examples import Examples
+from evocp.arrays import Floats, Ints, Mask
+from evocp.datasets.examples import Examples
+from evocp.game.forms import Stage
 from evocp.game.rules import Rules
 from evocp.game.stats import evolution_multiplier
 from evocp.inference.domain import Domain
 from evocp.inference.formula import formula_of
 from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
-from evocp.inference.prediction import CheckedBatch, Model, predict, prepare
-from evocp.store.manifest import Scores
+from evocp.inference.prediction import CheckedBatch, Model, predict, prepare, sole_evolutions
+from evocp.store.manifest import HeldOut, Scores
+
+FEWEST_ROWS = 20
+"""For a score of their own."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ class Answers:
 
 def answer(model: Model, examples: Examples) -> Answers:
     """A row counts as answered if the model names exactly one evolution for it."""
-    found = _sole(model.domain, predict(model, examples.batch).estimates)
+    found = sole_evolutions(model.domain, predict(model, examples.batch).estimates)
     rows = found["row"]
     return Answers(rows, examples.evolved_cp[rows], found["cp"], (found["low"], found["high"]))
 
@@ -75,14 +79,30 @@ def untrained_answers(rules: Rules, examples: Examples) -> Answers:
 
 def _sole_pairs(domain: Domain, examples: Examples) -> CheckedBatch:
     checked = prepare(domain, examples.batch)
-    return checked._replace(estimates=_sole(domain, checked.estimates))
+    return checked._replace(estimates=sole_evolutions(domain, checked.estimates))
 
 
-def _sole(domain: Domain, estimates: Records) -> Records:
-    """Those of the rows that have exactly one evolution."""
-    estimates = estimates[estimates["chain"] < domain.chains.staying]
-    sole: Records = estimates[np.bincount(estimates["row"])[estimates["row"]] == 1]
-    return sole
+def held_out_scores(
+    rules: Rules, examples: Examples, own: Answers, other: Answers
+) -> list[HeldOut]:
+    """Both on the next stages, on the other stages, and on each evolution that has many rows."""
+    is_next, groups = np.zeros(len(examples), dtype=np.bool_), {}
+    for (species, target), rows in examples.by_evolution.items():
+        chain = rules.chains.between.get(
+            (rules.names.index[species], rules.names.index.get(target, -1))
+        )
+        is_next[rows] = chain is None or rules.chains.stage[chain] == Stage.NEXT
+        if len(rows) >= FEWEST_ROWS:
+            groups[f"{species} to {target}"] = rows
+    groups = {
+        "next stages": np.flatnonzero(is_next),
+        "other stages": np.flatnonzero(~is_next),
+    } | groups
+    return [
+        HeldOut(name=name, model=scores[0], baseline=scores[1])
+        for name, rows in groups.items()
+        if (scores := on_common_rows(own.among(rows), other))
+    ]
 
 
 def on_common_rows(one: Answers, other: Answers) -> tuple[Scores, Scores] | None:

@@ -1,6 +1,7 @@
 """One edition of the game, ready for array work."""
 
 import csv
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from evocp.game.names.reading import Names
 from evocp.game.stats import MAX_IV, SLACK, all_shown, raw_cp
 from evocp.game.tables import BUILT_IN, Tables, read_tables
 
+BUILT_IN_VERSION = 1
 SHEDINJA = 292
 
 
@@ -25,7 +27,7 @@ class Rules:
     def __init__(self, tables: Tables) -> None:
         self.tables = tables
         self.version = tables.version
-        self.edition = f"today's game (rules {tables.version})"
+        self.edition = f"today's game (rules {tables.version}{', fitted' * bool(tables.margins)})"
         self.forms = tables.forms
         self.names = Names(tables)
         self.chains = Chains(trace(tables.branches, self.names.index), len(self.forms))
@@ -42,11 +44,27 @@ class Rules:
         """Each form's name, and None at index NO_TARGET."""
 
         self.form_names = [form.name for form in self.forms]
-        self.margin = np.zeros(len(self.forms))
-        self.is_provisional = np.zeros(len(self.forms), dtype=np.bool_)
+        self.is_provisional = np.array([name in tables.margins for name in self.form_names])
+        margins = [tables.margins.get(name, (0.0, 0.0)) for name in self.form_names]
+        self.margin, self.ratio_margin = np.array(margins, dtype=np.float64).T
+        """Each form's `Margins`, or its dispute's if that is more."""
+        self.disputes: Mapping[str, float] = {}
+        """By name, the margin of each form whose stats recent outcomes dispute."""
+        self.undisputed = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Rules, (self.tables,)
+        return _disputed, (self.tables, self.disputes)
+
+    def disputed(self, disputes: Mapping[str, float]) -> "Rules":
+        """The same tables, with these forms provisional."""
+        if not disputes:
+            return self.undisputed
+        rules = object.__new__(Rules)
+        vars(rules).update(vars(self.undisputed), disputes=disputes)
+        doubt = np.array([disputes.get(name, 0.0) for name in self.form_names])
+        rules.is_provisional = rules.is_provisional | (doubt > 0)
+        rules.margin, rules.ratio_margin = np.maximum([rules.margin, rules.ratio_margin], doubt)
+        return rules
 
     def range_of(self, form: int) -> dict[str, tuple[int, int]]:
         """The lowest and highest `cp` and `hp` that a form can show."""
@@ -83,6 +101,10 @@ class Rules:
             if form.labels[0] == "Female":
                 female[self.names.by_dex[form.dex][0]] = at
         return female
+
+
+def _disputed(tables: Tables, disputes: Mapping[str, float]) -> Rules:
+    return Rules(tables).disputed(disputes)
 
 
 def load_rules(folder: Path | None = None) -> Rules:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evocp.files import write_whole
 from evocp.game.forms import Branch, Form, Way
@@ -23,6 +23,15 @@ _FIRST_FINGERPRINTS = ("a106489a2501483b", "9b897bcb2c45a4c6")
 _FORM_COLUMNS_2, _BRANCH_COLUMNS_2 = 8, 7
 
 
+class Margins(NamedTuple):
+    """How far off, relatively, a form's fitted stats may be. Both are 0 if they are pinned."""
+
+    margin: float
+    """In its CP."""
+    ratio_margin: float
+    """In its CP over that of a form that it evolves from or into."""
+
+
 @dataclass(frozen=True)
 class Tables:
     source: str
@@ -34,10 +43,15 @@ class Tables:
     """By dex number, a name for each of `languages`. English is first; blank means as English."""
     kept_versions: dict[str, int] = field(default_factory=dict)
     """By fingerprint, the version that tables had before they gained a later format's facts."""
+    margins: dict[str, Margins] = field(default_factory=dict)
+    """By name, for each form whose stats were fitted to outcomes, and not published."""
+    fitted_until: float = 0
+    """The time of the latest outcome that they were fitted to."""
 
     @cached_property
     def fingerprint(self) -> str:
-        return _fingerprint([*map(_form_row, self.forms), *map(_branch_row, self.branches)])
+        rows = [*map(_form_row, self.forms), *map(_branch_row, self.branches)]
+        return _fingerprint(rows + [[name, *map(str, both)] for name, both in self.margins.items()])
 
     @cached_property
     def version(self) -> int:
@@ -47,7 +61,7 @@ class Tables:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         if "kept_versions" not in state:  # It was pickled in format 2.
-            vars(self).update(vars(_upgraded(replace(self, kept_versions={}))))
+            vars(self).update(vars(_upgraded(replace(self, kept_versions={}, margins={}))))
 
 
 def read_tables(folder: Path) -> Tables:
@@ -77,12 +91,19 @@ def from_texts(texts: dict[str, str]) -> Tables:
     tables = replace(tables, branches=[_branch(*row) for row in branches])
     if "free_if_traded" not in columns:
         return _upgraded(tables)
-    return replace(tables, kept_versions=dict(about.get("kept_versions", {})))
+    return replace(
+        tables,
+        kept_versions=dict(about.get("kept_versions", {})),
+        margins={name: Margins(*both) for name, both in about.get("margins", {}).items()},
+        fitted_until=about.get("fitted_until", 0),
+    )
 
 
 def to_texts(tables: Tables) -> dict[str, str]:
     names = ([str(dex), *names] for dex, names in tables.names.items())
     about = {"format": _FORMAT, "source": tables.source, "kept_versions": tables.kept_versions}
+    if tables.margins:
+        about |= {"fitted_until": tables.fitted_until, "margins": tables.margins}
     return {
         "rules.json": json.dumps(about, indent=2) + "\n",
         "forms.csv": _csv(Form.__match_args__, map(_form_row, tables.forms)),

@@ -10,7 +10,7 @@ import numpy as np
 from evocp.arrays import IntMatrix, Ints
 from evocp.compiling import entry_point, loop
 from evocp.game.levels import MULTIPLIERS, SQUARES
-from evocp.game.stats import MAX_IV
+from evocp.game.stats import LOWEST, MAX_IV, raw_cp
 from evocp.inference.prior import status_of, weight_of
 from evocp.inference.records import Fault, FormFacts, FormTable, Row, Rows
 from evocp.inference.request.checks import loosen, raw_readings
@@ -72,6 +72,15 @@ def _exact_candidates(pokemon: Row, form: FormFacts) -> Ints:
                     found[count] = candidate + _pack(0, 0, further, 0)
                     count += 1
     return found[:count]
+
+
+@loop
+def rescaling(pokemon: Row, form: FormFacts, step: int, ivs: tuple[int, int, int]) -> float:
+    """The CP given over a candidate's own, where tolerance lets them differ. Its CPs scale so."""
+    if pokemon.tolerance == 0 or not pokemon.cp > LOWEST:
+        return 1.0
+    stats = form.attack + ivs[0], form.defense + ivs[1], form.stamina + ivs[2]
+    return float((pokemon.cp + 0.5) / raw_cp(stats, MULTIPLIERS[step]))
 
 
 @loop

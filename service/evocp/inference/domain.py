@@ -12,6 +12,9 @@ from evocp.game.rules import Rules
 from evocp.game.stats import LUCKY_FLOOR
 from evocp.inference.records import CHAIN, FORM, ROW_COLUMNS
 
+BLUR = 0.004
+"""Exactly which IVs give a CP means nothing under estimated stats, so CPs this near count too."""
+
 
 class Domain:
     """As it is made, it takes whatever the tables allow. A feature set may take other things."""
@@ -37,6 +40,10 @@ class Domain:
         """The name of each chain's target."""
 
     @cached_property
+    def has_provisional(self) -> bool:
+        return bool(self.chain_table["is_provisional"].any())
+
+    @cached_property
     def labels(self) -> dict[int, dict[str, object]]:
         """By chain, for those that have any: the keys that its `Evolution` always has."""
         requires, is_provisional = self.chains.requires, self.chain_table["is_provisional"]
@@ -51,7 +58,11 @@ class Domain:
 def _form_table(rules: Rules, chains: Chains) -> Records:
     table = np.zeros(len(rules.forms), FORM)
     table["attack"], table["defense"], table["stamina"] = rules.base
-    table["margin"], table["is_provisional"] = rules.margin, rules.is_provisional
+    table["margin"], table["ratio_margin"] = rules.margin, rules.ratio_margin
+    table["is_provisional"], table["blur"] = (
+        rules.is_provisional,
+        BLUR * (rules.undisputed.margin > 0),
+    )
     table["is_mega"], table["has_fixed_hp"] = rules.is_mega, rules.fixed_hp
     table["has_exact_stats"], table["top_step"] = True, rules.top_step
     table["first_chain"] = chains.start
@@ -69,6 +80,7 @@ def _chain_table(forms: Records, chains: Chains) -> Records:
         np.where(chains.target == NO_TARGET, chains.source, chains.target),
     )
     table["is_to_mega"] = forms["is_mega"][target]
-    table["margin"] = forms["margin"][source] + forms["margin"][target]
+    for margin in ("margin", "ratio_margin"):
+        table[margin] = forms[margin][source] + forms[margin][target]
     table["is_provisional"] = forms["is_provisional"][source] | forms["is_provisional"][target]
     return table

@@ -19,6 +19,8 @@ def row_notes(predictions: Predictions, forms: list[int] | None = None) -> dict[
     added = [*predictions.batch.notes.items()]
     if predictions.model.domain.is_formula:
         added += _cost_notes(predictions)
+    if predictions.model.domain.has_provisional:
+        added += _provisional_notes(predictions)
     if "gender" in predictions.batch.numbers:
         added += _gender_notes(predictions)
     for row, note in added:
@@ -42,6 +44,16 @@ def _cost_notes(predictions: Predictions) -> Iterable[tuple[int, str]]:
         for row in np.flatnonzero(rows["is_ranked"]).tolist():
             notes += [(row, why) for why in price_remarks(rules, forms[row], purify=purify[row])]
     return dict.fromkeys(notes)
+
+
+def _provisional_notes(predictions: Predictions) -> Iterator[tuple[int, str]]:
+    domain, estimates = predictions.model.domain, predictions.estimates
+    chains = domain.chain_table[estimates["chain"]]
+    is_disputed = np.isin(domain.rules.display, list(domain.rules.disputes))
+    disputed = {*estimates["row"][is_disputed[chains["source"]] | is_disputed[chains["target"]]]}
+    for row in np.unique(estimates["row"][chains["is_provisional"]]).tolist():
+        why = "are in dispute" if row in disputed else "were fitted, and are not yet published"
+        yield row, f"Provisional: reported evolutions show a change in the game. These stats {why}."
 
 
 def _gender_notes(predictions: Predictions) -> Iterator[tuple[int, str]]:

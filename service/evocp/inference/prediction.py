@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
-from evocp.arrays import Records
+import numpy as np
+
+from evocp.arrays import Ints, Records
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES, Stage
 from evocp.game.ranks import top_step_of
@@ -45,6 +47,8 @@ class CheckedBatch(NamedTuple):
 
 class Model(Protocol):
     id: ModelId
+    signature: dict[str, str]
+    """The keys that say what made a reply: `model`, and perhaps `tables`."""
     quick_rows: int
     """Up to this many rows take a few milliseconds, whatever they hold."""
 
@@ -94,24 +98,18 @@ def check_batch(
     options: Options = Options(),  # noqa: B008
 ) -> CheckedBatch:
     """`prepare`, for rows whose forms, and any chains that they name, are known."""
-    rows = BLANK_ROW.repeat(len(forms))
-    rows["form"] = forms
-    if chains is not None:
-        rows["named_chain"] = chains
-    for name, values in batch.numbers.items():
-        if name in domain.columns:
-            rows[name] = values
     for plan in _PLANS:
         if plan in batch.numbers and not domain.is_formula:
             detail = f"{plan} {_NEEDS_FORMULA}"
             errors.flag(batch.rows_giving(plan), plan, detail, ErrorCode.INVALID_REQUEST)
     if domain.is_own_game:
-        refuse_other_species(domain, rows["form"], errors)
+        refuse_other_species(domain, np.array(forms, dtype=np.int64), errors)
         require_measures(batch, domain.required, errors)
+    rows = checked_rows(domain, batch, forms)
     if errors:
         rows["fault"][list(errors)] = Fault.ALREADY_WORDED
-
-    check_rows(rows, domain.form_table, domain.is_formula, domain.lucky_floor)
+    if chains is not None:
+        rows["named_chain"] = chains
     all_stages = options.up_to is Stage.LATER
     estimates = choose_chains(
         rows, domain.form_table, domain.chain_table, all_stages, options.leagues
@@ -124,11 +122,29 @@ def check_batch(
     return CheckedBatch(batch, rows, estimates, errors)
 
 
+def checked_rows(domain: Domain, batch: Batch, forms: Sequence[int] | Ints) -> Records:
+    """A `Row` for each Pokémon, with what its fields imply, or else its fault."""
+    rows = BLANK_ROW.repeat(len(forms))
+    rows["form"] = forms
+    for name, values in batch.numbers.items():
+        if name in domain.columns:
+            rows[name] = values
+    check_rows(rows, domain.form_table, domain.is_formula, domain.lucky_floor)
+    return rows
+
+
 def note_faults(domain: Domain, checked: CheckedBatch) -> RowErrors:
     """The batch's errors, with one added for each fault that the loops have found."""
     for row in checked.rows["fault"].nonzero()[0].tolist():
         checked.errors.add(row, partial(explain_fault, domain, checked.batch, checked.rows))
     return checked.errors
+
+
+def sole_evolutions(domain: Domain, estimates: Records) -> Records:
+    """The estimates of the rows that have exactly one evolution."""
+    estimates = estimates[estimates["chain"] < domain.chains.staying]
+    sole: Records = estimates[np.bincount(estimates["row"])[estimates["row"]] == 1]
+    return sole
 
 
 def read_options(stages: object, leagues: object = False, level_cap: object = None) -> Options:

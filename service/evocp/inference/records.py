@@ -90,7 +90,10 @@ class FormFacts:
     defense: float
     stamina: float
     margin: float
-    """How far off, relatively, these stats may put its CP."""
+    ratio_margin: float
+    """How far off, relatively, these stats may put its CP; and that over a relative's."""
+    blur: float
+    """The tolerance that its Pokémon start with."""
     is_provisional: bool
     is_mega: bool
     has_fixed_hp: bool
@@ -115,7 +118,8 @@ class ChainFacts:
     best_iv: int
     is_to_mega: bool
     margin: float
-    """The sum of its two forms'."""
+    ratio_margin: float
+    """The sums of its two forms'."""
     is_provisional: bool
 
 

@@ -1,6 +1,6 @@
 """Predictions as the plain dicts that the service, the command line and the library return."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, cast
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -17,6 +17,13 @@ _LEAGUES = list(LEAGUE_CAPS)
 _EXACT = ["least", "most", *(f"fits_{league}" for league in _LEAGUES)]
 
 
+class Signed(TypedDict):
+    model: Annotated[str, Field(examples=["formula:1"])]
+    tables: NotRequired[
+        Annotated[str, about("The game tables that a learned model used, unless `formula:1`.")]
+    ]
+
+
 class _Remarks(TypedDict):
     unevolved: NotRequired[
         Annotated[Evolution, about("The Pokémon itself, if that is not simply the CP given.")]
@@ -27,10 +34,9 @@ class _Remarks(TypedDict):
     unused: NotRequired[Annotated[list[str], about("Fields that were given and had no effect.")]]
 
 
-class Prediction(_Remarks):
+class Prediction(_Remarks, Signed):
     """The answer for one Pokémon. `evolutions` is empty if none is open to it."""
 
-    model: Annotated[str, Field(examples=["formula:1"])]
     species: str
     evolutions: list[Evolution]
 
@@ -51,10 +57,9 @@ class Result(_Remarks):
     error: NotRequired[RowError]
 
 
-class BatchPrediction(TypedDict):
+class BatchPrediction(Signed):
     """A result for each Pokémon, in the order given."""
 
-    model: str
     results: list[Result]
 
 
@@ -64,12 +69,12 @@ def batch_reply(predictions: Predictions) -> BatchPrediction:
         results[row] = {"error": {"code": error.code, "detail": error.detail}}
         if error.field:
             results[row]["error"]["field"] = error.field
-    return {"model": str(predictions.model.id), "results": results}
+    return cast(BatchPrediction, {**predictions.model.signature, "results": results})
 
 
 def single_replies(predictions: Predictions) -> list[Prediction | EvocpError]:
     """For each row, the reply that it would get if it were asked alone."""
-    replies = _answers(predictions, {"model": str(predictions.model.id)})
+    replies = _answers(predictions, predictions.model.signature)
     for row in predictions.errors:
         replies[row] = predictions.errors[row]
     return replies

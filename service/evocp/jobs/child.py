@@ -10,12 +10,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from pydantic import BaseModel, ConfigDict, Field, with_config
 
 from evocp.errors import ErrorCode
 from evocp.inference.request.fields import STRICT, Pokemon, Whole
+from evocp.settings import Settings
 from evocp.training.recipe import Recipe
 
 
@@ -24,16 +25,26 @@ class ObservedEvolution(Pokemon):
     """One evolution that a player saw. One that lacks a CP is left out and listed."""
 
     cp_new: NotRequired[Annotated[Whole | None, Field(description="CP after evolving.")]]
+    hp_new: NotRequired[Annotated[Whole | None, Field(description="HP after evolving.")]]
 
 
 class TrainingRequest(BaseModel):
     store: Path
     rules: Path | None
-    recipes: list[Recipe]
+    outcomes: Path | None
+    recipes: list[Recipe] = []
+    heal: bool = False
+    """Refit the tables unattended, in place of any recipe."""
     rows: list[ObservedEvolution] | None = None
     in_background: bool = False
     """Yield the processor to a server on the same machine."""
     memory_mib: int | None = None
+
+    @classmethod
+    def under(cls, settings: Settings, **work: Any) -> "TrainingRequest":
+        """For a server's own child."""
+        places = settings.model_dump(include={"store", "rules", "outcomes"})
+        return cls(**places, in_background=True, memory_mib=settings.job_memory_mib, **work)
 
 
 class ProgressReport(BaseModel):
@@ -44,6 +55,7 @@ class ProgressReport(BaseModel):
     """Once it is stored. An `error` beside it is the gate's refusal."""
     is_live: bool = False
     left_out: list[str] = []
+    notes: list[str] = []
     error: tuple[ErrorCode, str] | None = None
 
 

@@ -54,6 +54,7 @@ class Job(Record):
     model: str | None = Field(default=None, description="The stored `name:version`.")
     is_live: bool = Field(default=False, description="Whether the job made it live.")
     left_out: list[str] = Field(default=[], description="The first 100 unused rows, with reasons.")
+    notes: list[str] = Field(default=[], description="For `formula`: which stats changed.")
     error: str | None = None
 
     @property
@@ -76,14 +77,7 @@ class JobQueue:
 
     def submit(self, recipe: Recipe, rows: list[ObservedEvolution] | None) -> Job:
         recipe.check(observed=rows is not None)
-        request = TrainingRequest(
-            store=self._store.root,
-            rules=self._settings.rules,
-            recipes=[recipe],
-            rows=rows,
-            in_background=True,
-            memory_mib=self._settings.job_memory_mib,
-        )
+        request = TrainingRequest.under(self._settings, recipes=[recipe], rows=rows)
         with self._store.locked(".jobs.lock"):
             self._folder.mkdir(exist_ok=True)
             active = self._active()
@@ -224,7 +218,7 @@ def _advanced(job: Job, report: ProgressReport) -> Job:
     if report.version is None:
         return job
     stored = {"model": str(ModelId(report.name, report.version)), "left_out": report.left_out}
-    job = job.model_copy(update=stored | {"is_live": report.is_live})
+    job = job.model_copy(update=stored | {"is_live": report.is_live, "notes": report.notes})
     if report.error:
         return job.ended(JobStatus.FAILED, report.error[1])
     return job.ended(JobStatus.SUCCEEDED)

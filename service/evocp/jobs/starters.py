@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable
-from pathlib import Path
 
 from evocp.errors import EvocpError
 from evocp.jobs.child import TrainingRequest, start_child
@@ -12,15 +11,15 @@ from evocp.training.recipe import STARTERS, Recipe
 logger = logging.getLogger(__name__)
 
 
-def try_starters(store: Store, rules: Path | None) -> None:
+def try_starters(store: Store) -> None:
     """For callers that can do without: a store that cannot be written is used as it is."""
     try:
-        ensure_starters(store, rules)
+        ensure_starters(store)
     except EvocpError as error:
         logger.warning("Going on without the missing starter models. %s", error)
 
 
-def ensure_starters(store: Store, rules: Path | None, names: Iterable[str] = STARTERS) -> None:
+def ensure_starters(store: Store, names: Iterable[str] = STARTERS) -> None:
     """Train each of `names` that is a starter's and has never had a live version."""
     wanted = [name for name in names if name in STARTERS and store.is_new(name)]
     if not wanted:
@@ -31,7 +30,8 @@ def ensure_starters(store: Store, rules: Path | None, names: Iterable[str] = STA
         if not recipes:
             return
         logger.info("Training on simulated evolutions, once: %s", ", ".join(wanted))
-        with start_child(TrainingRequest(store=store.root, rules=rules, recipes=recipes)) as child:
+        places = {"rules": store.rules_folder, "outcomes": store.outcomes_place}
+        with start_child(TrainingRequest(store=store.root, recipes=recipes, **places)) as child:
             for report in child.reports():
                 if report.error:
                     raise EvocpError(*report.error)

@@ -6,11 +6,12 @@ import sys
 import threading
 import time
 
+from evocp.datasets.observations import observe
 from evocp.errors import ErrorCode, EvocpError
-from evocp.evaluation.observations import observe
-from evocp.game.rules import load_rules
+from evocp.inference.model_id import FORMULA
 from evocp.inference.request.batch import batch_of
 from evocp.jobs.child import ProgressReport, TrainingRequest
+from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.recipe import Recipe
 
@@ -24,30 +25,41 @@ def main() -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if request.in_background and hasattr(os, "nice"):
         os.nice(10)
-    for recipe in request.recipes:
-        try:
-            _train(request, recipe)
-        except EvocpError as error:
-            _send(ProgressReport(name=recipe.model_name, error=(error.code, error.detail)))
-        except MemoryError:
-            detail = (
-                f"The job needs more than {request.memory_mib} MiB (EVOCP_JOB_MEMORY_MIB). "
-                "Use fewer rows or simpler parameters, or run `evocp train` elsewhere."
-            )
-            _send(ProgressReport(name=recipe.model_name, error=(ErrorCode.TRAINING_FAILED, detail)))
+    registry = Registry(Store(request.store, request.rules, request.outcomes))
+    name = FORMULA
+    try:
+        if request.heal:
+            _heal(request, registry)
+        for recipe in request.recipes:
+            name = recipe.model_name
+            _train(request, registry, recipe)
+    except EvocpError as error:
+        _send(ProgressReport(name=name, error=(error.code, error.detail)))
+    except MemoryError:
+        detail = (
+            f"The job needs more than {request.memory_mib} MiB (EVOCP_JOB_MEMORY_MIB). "
+            "Use fewer rows or simpler parameters, or run `evocp train` elsewhere."
+        )
+        _send(ProgressReport(name=name, error=(ErrorCode.TRAINING_FAILED, detail)))
 
 
-def _train(request: TrainingRequest, recipe: Recipe) -> None:
+def _heal(request: TrainingRequest, registry: Registry) -> None:
+    from evocp.outcomes.fitting.refit import heal
+
+    _limit_memory(request.memory_mib)
+    _send(ProgressReport(name=FORMULA, notes=heal(registry)[:_LISTED_ROWS]))
+
+
+def _train(request: TrainingRequest, registry: Registry, recipe: Recipe) -> None:
     # Loaded only once this process is sure to end with its parent, and has lowered its priority.
     from joblib import parallel_config
 
     from evocp.training.trainer import STORING, train
 
     _limit_memory(request.memory_mib)
-    name, rules, store = recipe.model_name, load_rules(request.rules), Store(request.store)
-    observations = None
+    name, observations = recipe.model_name, None
     if request.rows is not None:
-        observations = observe(rules, batch_of(request.rows), recipe.features)
+        observations = observe(registry.rules, batch_of(request.rows), recipe.features)
 
     def progress(done: float, step: str) -> None:
         if done >= STORING:  # A job must not read as cancelled once its version may exist.
@@ -55,15 +67,16 @@ def _train(request: TrainingRequest, recipe: Recipe) -> None:
         _send(ProgressReport(name=name, done=done, step=step))
 
     with parallel_config(backend="threading"):  # Processes would survive this one's being killed.
-        id, left_out, refusal = train(recipe, rules, store, observations, progress)
+        id, left_out, notes, refusal = train(recipe, registry, observations, progress)
     _send(
         ProgressReport(
             name=name,
             done=1,
             step="Stored",
             version=id.version,
-            is_live=store.live_version(name) == id.version,
+            is_live=registry.store.live_version(name) == id.version,
             left_out=left_out[:_LISTED_ROWS],
+            notes=notes,
             error=(refusal.code, refusal.detail) if refusal else None,
         )
     )

@@ -49,6 +49,8 @@ _AUXILIARY = {
     "centimetres": ("height", "height_cm"),
     "form_new": ("evolves_to", "form_new"),
     "cp_new": ("cp_new", "cp_new new_cp cp_after evolved_cp"),
+    "hp_new": ("hp_new", "hp_new new_hp hp_after evolved_hp"),
+    "reporter": ("reporter", "reporter"),
     "time": ("time", "time timestamp"),
     "id": ("id", "id"),
     "nickname": ("nickname", "nickname nick surnom"),

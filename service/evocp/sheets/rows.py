@@ -32,9 +32,9 @@ _READERS = {
     column: _READER_OF_KIND[field.kind]
     for column, field in FIELD_OF_COLUMN.items()
     if field.kind is not Kind.NAME
-} | {"level": cells.range_start, "cp_new": cells.count, "time": cells.moment}
+} | {"level": cells.range_start, "cp_new": cells.count, "hp_new": cells.count, "time": cells.moment}
 # Text in one of these counts as a blank, unless the caller depends on the column.
-_DISPENSABLE = {*field_names(Role.MEASURE), "cp_new", "time"}
+_DISPENSABLE = {*field_names(Role.MEASURE), "cp_new", "hp_new", "time"}
 _NEITHER = {"", "genderless", "unknown", "n", "u"}
 
 

@@ -1,4 +1,4 @@
-"""One version's three files: packing them, and reading them back without trusting them."""
+"""One version's files: packing them, and reading them back without trusting them."""
 
 import hashlib
 import io
@@ -15,11 +15,12 @@ import numpy as np
 from evocp.arrays import Arrays
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.rules import Rules
+from evocp.game.tables import FILES, from_texts
 from evocp.inference.learned import Learned, LearnedArrays
 from evocp.inference.learned.feature_sets import FEATURE_SETS
 from evocp.inference.learned.regression import REGRESSION_FUNCTIONS, RegressionFunction
 from evocp.inference.model_id import ModelId
-from evocp.store.manifest import FORMAT_VERSION, Manifest
+from evocp.store.manifest import FORMAT_VERSION, Manifest, TablesManifest
 
 MANIFEST, WEIGHTS, PIPELINE = "manifest.json", "weights.npz", "model.joblib"
 _PREFIXES = {"regression": "kernel"}  # Sections that weights.npz has under another name.
@@ -54,7 +55,11 @@ def pack(manifest: Manifest, weights: Weights, pipeline: bytes) -> dict[str, byt
     }
     npz = io.BytesIO()
     np.savez(npz, allow_pickle=False, **arrays)
-    files = {WEIGHTS: npz.getvalue(), PIPELINE: pipeline}
+    return with_manifest(manifest, {WEIGHTS: npz.getvalue(), PIPELINE: pipeline})
+
+
+def with_manifest(manifest: Manifest | TablesManifest, files: dict[str, bytes]) -> dict[str, bytes]:
+    """`files`, and a manifest that has their hashes."""
     document = manifest.model_dump(mode="json")
     document["files"] = {name: _sha256(content) for name, content in files.items()}
     document["checksum"] = _checksum(document)
@@ -74,17 +79,27 @@ class Artifact:
         return ModelId(self.name, self.version)
 
     def manifest(self) -> Manifest:
-        return self._manifest
+        with self.reading(MANIFEST):
+            return Manifest.model_validate(self._document)
+
+    def tables_manifest(self) -> TablesManifest:
+        """That of a version of `formula`."""
+        with self.reading(MANIFEST):
+            return TablesManifest.model_validate(self._document)
+
+    def tables(self) -> Rules:
+        with self.reading("its tables"):
+            return Rules(from_texts({name: self.content(name).decode() for name in FILES}))
 
     @cached_property
-    def _manifest(self) -> Manifest:
+    def _document(self) -> dict[str, Any]:
         with self.reading(MANIFEST):
-            document = json.loads((self.folder / MANIFEST).read_bytes())
+            document: dict[str, Any] = json.loads((self.folder / MANIFEST).read_bytes())
             if (found := document["format_version"]) > FORMAT_VERSION:
                 raise self.unavailable(f"its format, {found}, needs a newer release of evocp")
             if document.pop("checksum") != _checksum(document):
                 raise self.unavailable(f"{MANIFEST} was altered")
-            return Manifest.model_validate(document)
+            return document
 
     def format_version(self) -> int:
         """1 where the manifest does not tell."""
@@ -94,10 +109,9 @@ class Artifact:
 
     def content(self, name: str) -> bytes:
         """A file's bytes, provided that they are the ones that were stored."""
-        manifest = self.manifest()
         with self.reading(name):
             content = (self.folder / name).read_bytes()
-            if _sha256(content) != manifest.files[name]:
+            if _sha256(content) != self._document["files"][name]:
                 raise self.unavailable(f"{name} was altered or cut short (its hash differs)")
             return content
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from evocp.errors import EvocpError
 from evocp.inference.model_id import FORMULA, ModelId
 from evocp.inference.request.fields import Role, field_names
-from evocp.store.manifest import Manifest, Record
+from evocp.store.manifest import Manifest, Record, TablesManifest
 from evocp.store.pointer import LiveChange
 from evocp.store.registry import Registry
 from evocp.store.staleness import staleness
@@ -35,7 +35,8 @@ class VersionInfo(Record):
     name: str
     version: int
     is_live: bool
-    manifest: Manifest | None = Field(description="Null for `formula`, which is not trained.")
+    manifest: Manifest | None = Field(description="Null for `formula`, which has `tables`.")
+    tables: TablesManifest | None = Field(description="For stored versions of `formula`.")
     history: list[LiveChange] = Field(default=[], description="The model's, the latest last.")
 
     @property
@@ -49,15 +50,17 @@ def describe_models(registry: Registry) -> list[ModelInfo]:
 
 def describe_model(registry: Registry, name: str) -> ModelInfo:
     if name == FORMULA:
+        rules = registry.fresh_rules()
         return ModelInfo(
             name=name,
-            live=registry.rules.version,
-            versions=[registry.rules.version],
+            live=rules.version,
+            versions=registry.store.versions(name),
             algorithm=FORMULA,
             data="rules",
-            game=registry.rules.edition,
+            game=rules.edition,
             required_fields=["species", "cp"],
             optional_fields=field_names(Role.CLUE, Role.HIDDEN, Role.PLAN),
+            history=_history(registry, name),
         )
     versions, live = registry.store.known_versions(name), None
     history = _history(registry, name)
@@ -85,15 +88,13 @@ def describe_model(registry: Registry, name: str) -> ModelInfo:
 
 def describe_version(registry: Registry, name: str, version: int | None) -> VersionInfo:
     """By default the live one."""
-    if name == FORMULA:
-        registry.formula_at(version)
-        return VersionInfo(name=name, version=registry.rules.version, is_live=True, manifest=None)
     artifact = registry.store.artifact(name, version)
     return VersionInfo(
         name=name,
         version=artifact.version,
         is_live=artifact.version == registry.store.live_version(name),
-        manifest=artifact.manifest(),
+        manifest=None if name == FORMULA else artifact.manifest(),
+        tables=registry.store.manifest_of_tables(artifact.version) if name == FORMULA else None,
         history=_history(registry, name),
     )
 

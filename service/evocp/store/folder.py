@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from evocp.errors import ErrorCode, EvocpError
+from evocp.errors import ErrorCode, EvocpError, is_out_of_descriptors
 
 _SCRATCH = ".scratch"
 
 
 class StoreFolder:
-    def __init__(self, root: Path) -> None:
-        self.root = root
+    def __init__(self, root: Path, called: str = "model store") -> None:
+        self.root, self._called = root, called
 
     @contextmanager
     def writing(self) -> Iterator[Path]:
@@ -41,14 +41,18 @@ class StoreFolder:
         """Make sure of the folder, and explain any failure to write."""
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            if not self.root.stat().st_mode & 0o222:  # Meant for root too.
+            if not (
+                self.root.stat().st_mode & 0o222 and os.access(self.root, os.W_OK)
+            ):  # Root too.
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             yield
         except OSError as error:
+            if is_out_of_descriptors(error):
+                raise
             if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
-                detail = f"The model store is read-only ({error.strerror})."
+                detail = f"The {self._called} is read-only ({error.strerror})."
                 raise EvocpError(ErrorCode.READ_ONLY_STORE, detail) from error
-            detail = f"Cannot write to the model store: {error.strerror}."
+            detail = f"Cannot write to the {self._called}: {error.strerror}."
             raise EvocpError(ErrorCode.STORE_FAILURE, detail) from error
 
 

@@ -5,7 +5,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-FORMAT_VERSION = 2
+from evocp.game.stats import IV_NAMES
+
+FORMAT_VERSION = 3
 
 Parameter = bool | int | float | str | None
 
@@ -58,6 +60,42 @@ class Comparison(Record):
     version: int
     model: Scores
     other: Scores
+
+
+class StatChange(Record):
+    """One form whose stats were fitted. Each list is attack, defence and stamina."""
+
+    form: str
+    published: list[int]
+    fitted: list[int]
+    is_pinned: bool = Field(description="The outcomes leave no others. If not, they are estimates.")
+    outcomes: int = Field(description="How many, of all its evolutionary line, they rest on.")
+    since: datetime = Field(description="The time of the first of those.")
+
+    def __str__(self) -> str:
+        both = zip(IV_NAMES, self.published, self.fitted, strict=True)
+        moved = ", ".join(f"{name} {was} to {now}" for name, was, now in both if was != now)
+        how = "pinned" if self.is_pinned else "estimated"
+        return f"{self.form}: {moved or 'as published'} ({how}, from {self.outcomes:,} outcomes)"
+
+
+class TablesFit(Record):
+    """How tables were fitted to outcomes."""
+
+    published: int = Field(description="The version of the published tables that they depart from.")
+    changes: list[StatChange]
+    general_since: datetime | None = Field(description="When most species changed, if they did.")
+    scores: list[HeldOut] = Field(description="Beside the published tables, on unfitted outcomes.")
+
+
+class TablesManifest(Record):
+    """A stored version of `formula`: a set of the game's tables."""
+
+    format_version: int = FORMAT_VERSION
+    created: datetime
+    source: str
+    fit: TablesFit | None = Field(description="Null for published tables.")
+    files: dict[str, str] = Field(default={}, description="Each file's SHA-256.")
 
 
 class Manifest(Record):

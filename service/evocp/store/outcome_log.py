@@ -1,20 +1,23 @@
 """Reported outcomes, in one SQLite table.
 
-It keeps SQLite's default rollback journal: unlike a write-ahead log, that can be read from a
-read-only volume. A write waits for readers, so every read here is short.
+It has a write-ahead log, so that readers and the writer do not wait for each other, and so that a
+reader on a read-only volume still gets the last commit of a writer that was killed.
 """
 
 import errno
 import logging
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from math import inf
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError
-from evocp.store.folder import StoreFolder
+from evocp.store.folder import StoreFolder, sync
 
+FILE_NAME = "outcomes.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS outcomes (
     arrival INTEGER PRIMARY KEY,
@@ -29,8 +32,15 @@ CREATE INDEX IF NOT EXISTS by_time ON outcomes (time);
 CREATE INDEX IF NOT EXISTS by_evolution ON outcomes (species, evolution, time);
 """
 _COLUMNS = "id, time, species, evolution, numbers"
-_LATEST = "ORDER BY time DESC, arrival DESC"
+_LATEST = "ORDER BY time DESC, arrival DESC LIMIT ?"
+_FIELD = "iif(json_valid(numbers), json_extract(numbers, '$.{}'), NULL)"
+_CHOSEN = (
+    f"coalesce({_FIELD.format('time')}, time) >= :since "
+    f"AND coalesce({_FIELD.format('time')}, time) < :until "
+    f"AND (:reporter IS NULL OR {_FIELD.format('reporter')} = :reporter)"
+)
 _PAGE = 10_000
+_PATIENCE_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 
@@ -38,11 +48,19 @@ logger = logging.getLogger(__name__)
 class StoredOutcome(NamedTuple):
     id: str | None
     time: float
-    """Seconds since 1970."""
+    """Its place in the log's order, in seconds since 1970."""
     species: str
     evolution: str
     numbers: str
-    """A JSON object of a batch's columns, `cp_new` among them, so a new field needs no column."""
+    """A JSON object of its other fields, so that a new field needs no column."""
+
+
+class Selection(NamedTuple):
+    """Outcomes from `since` up to, and not including, `until`, by the time that they state."""
+
+    since: float = -inf
+    until: float = inf
+    reporter: str | None = None
 
 
 class Added(NamedTuple):
@@ -50,17 +68,13 @@ class Added(NamedTuple):
     repeated: int
     expired: int
 
-    def counts(self) -> dict[str, int]:
-        """With `expired` only if some did."""
-        return {"stored": self.stored, "repeated": self.repeated} | (
-            {"expired": self.expired} if self.expired else {}
-        )
-
 
 class OutcomeLog:
-    def __init__(self, folder: StoreFolder) -> None:
-        self._folder = folder
-        self._path = folder.root / "outcomes.sqlite"
+    def __init__(self, store: Path, place: Path | None) -> None:
+        """`place` is a folder, or a file that ends in .sqlite. By default it is the store."""
+        self._in_store, place = store / FILE_NAME, place or store
+        self.path = place if place.suffix == ".sqlite" else place / FILE_NAME
+        self.folder = StoreFolder(self.path.parent, "outcome log")
 
     def add(self, outcomes: Sequence[StoredOutcome], limit: int) -> Added:
         """All or none, and on disk before this returns. Past `limit`, the first to arrive go."""
@@ -75,92 +89,127 @@ class OutcomeLog:
             logger.warning("The oldest %d outcomes made room, at the limit of %d.", expired, limit)
         return Added(stored, len(outcomes) - stored, expired)
 
-    def delete(self, since: float, until: float) -> int:
-        """From `since` up to, and not including, `until`."""
+    def delete(self, chosen: Selection) -> int:
         with self._writing() as database:
-            statement = "DELETE FROM outcomes WHERE time >= ? AND time < ?"
-            return database.execute(statement, (since, until)).rowcount
+            return database.execute(
+                f"DELETE FROM outcomes WHERE {_CHOSEN}", chosen._asdict()
+            ).rowcount
 
-    def count(self) -> int:
-        return sum(count for (count,) in self._read("SELECT count(*) FROM outcomes"))
+    def back_up(self, file: Path) -> None:
+        """Copy the log as it is at one moment, while others go on writing."""
+        draft = file.with_name(f".{file.name}.{os.urandom(4).hex()}.part")
+        try:
+            with self._reading() as database, closing(sqlite3.connect(draft)) as copy:
+                database.backup(copy)
+            draft.replace(file)
+            sync(file.parent)
+        finally:
+            draft.unlink(missing_ok=True)
 
-    def evolutions(self) -> list[tuple[str, str]]:
-        # Hopping along the index reads one entry for each, where DISTINCT would read them all.
-        query = "SELECT species, evolution FROM outcomes WHERE {} ORDER BY 1, 2 LIMIT 1"
-        same, later = query.format("species = ? AND evolution > ?"), query.format("species > ?")
-        pairs = [("", "")]
+    def stamp(self) -> list[tuple[int, int]]:
+        """It differs once the log has changed."""
+        files = []
+        for suffix in ("", "-wal"):
+            with suppress(OSError):
+                files.append(Path(f"{self._readable}{suffix}").stat())
+        return [(file.st_mtime_ns, file.st_size) for file in files if file.st_size]
+
+    def count(self, pair: Sequence[str] = ()) -> int:
+        """All of them, or those of one species and evolution."""
+        clause = "WHERE species = ? AND evolution = ?" if pair else ""
+        return int(self._read(f"SELECT count(*) FROM outcomes {clause}", pair)[0][0])
+
+    def sample(self, latest: int, of_each: range, most: int) -> list[StoredOutcome]:
+        """The `latest` of all, and about `most` that are each evolution's latest. Oldest first."""
+        select = f"SELECT time, arrival, {_COLUMNS} FROM outcomes"
         with self._reading() as database:
-            while pair := (
-                database.execute(same, pairs[-1]).fetchone()
-                or database.execute(later, pairs[-1][:1]).fetchone()
-            ):
-                pairs.append(pair)
-        return pairs[1:]
+            pairs = _evolutions(database)
+            each = min(max(most // max(len(pairs), 1), of_each.start), of_each.stop)
+            rows = database.execute(f"{select} {_LATEST}", [latest]).fetchall()
+            for pair in pairs:
+                query = f"{select} WHERE species = ? AND evolution = ? {_LATEST}"
+                rows += database.execute(query, (*pair, each))
+        in_order = sorted({row[:2]: row[2:] for row in rows}.items())
+        return [StoredOutcome._make(row) for _, row in in_order]
 
-    def latest(self, most: int) -> list[StoredOutcome]:
-        """The oldest of them first, as everywhere here."""
-        return self._outcomes(f"{_LATEST} LIMIT ?", [most])[::-1]
-
-    def latest_of_each(self, most: int) -> list[StoredOutcome]:
-        """Of each evolution, one evolution after another."""
-        clause = f"WHERE species = ? AND evolution = ? {_LATEST} LIMIT ?"
-        query, found = f"SELECT {_COLUMNS} FROM outcomes {clause}", []
+    def pages(self, chosen: Selection) -> Iterator[list[StoredOutcome]]:
+        query = f"SELECT {_COLUMNS} FROM outcomes WHERE {_CHOSEN} ORDER BY time, arrival"
         with self._reading() as database:
-            for pair in self.evolutions():
-                found += reversed(database.execute(query, (*pair, most)).fetchall())
-        return list(map(StoredOutcome._make, found))
-
-    def arrivals(self, species: str, evolution: str) -> list[int]:
-        """The keys of all of one evolution's outcomes, for `at`."""
-        query = "SELECT arrival FROM outcomes WHERE species = ? AND evolution = ? ORDER BY time"
-        return [key for (key,) in self._read(f"{query}, arrival", [species, evolution])]
-
-    def at(self, arrivals: Sequence[int]) -> list[StoredOutcome]:
-        marks = ",".join("?" * len(arrivals))
-        return self._outcomes(f"WHERE arrival IN ({marks}) ORDER BY time, arrival", arrivals)
-
-    def pages(self, since: float = -inf, until: float = inf) -> Iterator[list[StoredOutcome]]:
-        clause = "WHERE (time, arrival) > (?, ?) AND time < ? ORDER BY time, arrival LIMIT ?"
-        query, after = f"SELECT arrival, {_COLUMNS} FROM outcomes {clause}", (since, -1)
-        while rows := self._read(query, [*after, until, _PAGE]):
-            yield (page := [StoredOutcome._make(row[1:]) for row in rows])
-            after = page[-1].time, rows[-1][0]
-
-    def _outcomes(self, clause: str, values: Sequence[object]) -> list[StoredOutcome]:
-        rows = self._read(f"SELECT {_COLUMNS} FROM outcomes {clause}", values)
-        return list(map(StoredOutcome._make, rows))
+            rows = database.execute(query, chosen._asdict())
+            while page := rows.fetchmany(_PAGE):
+                yield list(map(StoredOutcome._make, page))
 
     def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         with self._reading() as database:
             return database.execute(query, values).fetchall()
 
+    @property
+    def _readable(self) -> Path:
+        """A log that lay in the store serves until the first write to its new place copies it."""
+        return self.path if self.path.exists() else self._in_store
+
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """Until the first outcome is stored, an empty table stands in."""
-        place = self._path if self._path.exists() else ":memory:"
+        path = self._readable.absolute()
+        place = path.as_uri() if path.exists() else ":memory:"
+        is_at_rest = not any(Path(f"{path}-{kind}").exists() for kind in ("wal", "journal"))
+        if path.exists() and is_at_rest and not os.access(path.parent, os.W_OK):
+            place += "?immutable=1"  # SQLite would otherwise have to make its write-ahead log.
         try:
-            with closing(sqlite3.connect(place, timeout=60)) as database:
+            with closing(sqlite3.connect(place, _PATIENCE_SECONDS, uri=True)) as database:
                 if not database.execute("PRAGMA table_info(outcomes)").fetchall():
                     database.executescript(_SCHEMA.replace("TABLE", "TEMP TABLE"))
                 yield database
         except sqlite3.Error as error:
-            detail = f"Cannot read {self._path.name}: {error}."
-            raise EvocpError(ErrorCode.STORE_FAILURE, detail) from error
+            _raise_if_passing(error)
+            raise EvocpError(
+                ErrorCode.STORE_FAILURE, f"Cannot read {path.name}: {error}."
+            ) from error
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._folder.writable():
+        with self.folder.writable():
+            if not self.path.exists() and self._in_store.exists():
+                self.back_up(self.path)
             try:
-                with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
+                with closing(sqlite3.connect(self.path, _PATIENCE_SECONDS)) as database, database:
                     database.executescript(
+                        "PRAGMA journal_mode = WAL; PRAGMA synchronous = EXTRA; "
                         f"PRAGMA cache_size = -32768; BEGIN IMMEDIATE; {_SCHEMA}"
                     )
                     yield database
             except sqlite3.Error as error:
+                _raise_if_passing(error)
                 is_denied = error.sqlite_errorname.startswith(
                     ("SQLITE_READONLY", "SQLITE_CANTOPEN")
                 )
                 raise OSError(errno.EROFS if is_denied else errno.EIO, str(error)) from error
+
+
+def _raise_if_passing(error: sqlite3.Error) -> None:
+    """Raise if trying again later may help: the log is locked, or no descriptor is free."""
+    busy = EvocpError(ErrorCode.OVERLOADED, "The outcome log is busy. Try again in a few seconds.")
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+        raise busy from error
+    try:  # SQLite needs three, and does not say why it could not open a file.
+        for descriptor in [*os.pipe(), *os.pipe()]:
+            os.close(descriptor)
+    except OSError:
+        raise busy from error
+
+
+def _evolutions(database: sqlite3.Connection) -> list[tuple[str, str]]:
+    # Hopping along the index reads one entry for each, where DISTINCT would read them all.
+    query = "SELECT species, evolution FROM outcomes WHERE {} ORDER BY 1, 2 LIMIT 1"
+    same, later = query.format("species = ? AND evolution > ?"), query.format("species > ?")
+    pairs = [("", "")]
+    while pair := (
+        database.execute(same, pairs[-1]).fetchone()
+        or database.execute(later, pairs[-1][:1]).fetchone()
+    ):
+        pairs.append(pair)
+    return pairs[1:]
 
 
 def _expire(database: sqlite3.Connection, limit: int) -> int:

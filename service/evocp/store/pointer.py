@@ -13,13 +13,16 @@ from evocp.store.manifest import Record
 STATE = "state.json"
 _REMEMBERED = 1_000
 
+Action = Literal["promoted", "forced", "automatic", "rolled_back"]
+
 
 class LiveChange(Record):
     """A version that went live."""
 
     version: int
-    action: Literal["promoted", "forced", "rolled_back"] = Field(
-        description="`forced` is a promotion that the gate would have refused."
+    action: Action = Field(
+        description="`forced` is a promotion that the gate would have refused, and `automatic` one "
+        "that the service made when the game's tables drifted."
     )
     time: datetime | None = Field(description="Null where the store did not record it.")
 
@@ -29,9 +32,9 @@ class Pointer(BaseModel):
     """What a rollback goes back through, the live version last."""
     history: list[LiveChange] = []
 
-    def moved(self, promoted: list[int], action: str) -> "Pointer":
+    def moved(self, promoted: list[int], action: Action) -> "Pointer":
         now = datetime.now(UTC).replace(microsecond=0)
-        change = LiveChange.model_validate({"version": promoted[-1], "action": action, "time": now})
+        change = LiveChange(version=promoted[-1], action=action, time=now)
         history = [*self.history, change]
         return Pointer(promoted=promoted[-_REMEMBERED:], history=history[-_REMEMBERED:])
 

@@ -6,8 +6,8 @@ from time import monotonic
 from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError, is_out_of_descriptors
-from evocp.game.rules import Rules, load_rules
-from evocp.inference.formula import Formula
+from evocp.game.rules import Rules
+from evocp.inference.formula import Formula, formula_of
 from evocp.inference.learned import Learned
 from evocp.inference.model_id import FORMULA, ModelId, parse_reference
 from evocp.inference.prediction import Model
@@ -30,14 +30,21 @@ class _Loaded(NamedTuple):
 
 
 class Registry:
-    def __init__(self, store: Store, rules: Rules) -> None:
+    def __init__(self, store: Store) -> None:
         self.store = store
-        self.rules = rules
-        self.formula = Formula(rules)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._current: dict[str, tuple[Model, float]] = {}
         self._loaded: dict[ModelId, _Loaded] = {}
         self._reported: dict[str, str] = {}
+
+    @property
+    def rules(self) -> Rules:
+        """The live tables, with any disputes, as they were at most half a second ago."""
+        return self.get(FORMULA).domain.rules
+
+    def fresh_rules(self) -> Rules:
+        self.refresh(FORMULA)
+        return self.rules
 
     def get(self, reference: str) -> Model:
         """The model that `reference` meant at most half a second ago."""
@@ -57,31 +64,54 @@ class Registry:
             return model
 
     def live_id(self, name: str) -> ModelId:
-        return self.formula.id if name == FORMULA else self.store.artifact(name).id
+        return self.store.artifact(name).id
 
-    def refresh(self, name: str) -> None:
-        """Have the next request for `name` look at the store."""
-        if current := self._current.get(name):
-            self._current[name] = (current[0], 0)
+    def refresh(self, *names: str) -> None:
+        """Have the next request for these models, or for any, look at the store."""
+        with self._lock:
+            for name in self._current.keys() & (names or self._current):
+                self._current[name] = (self._current[name][0], 0)
 
-    def formula_at(self, version: int | None) -> Formula:
-        if version not in (None, self.rules.version):
-            detail = f"formula has no version {version}, only {self.rules.version}."
-            raise EvocpError(ErrorCode.UNKNOWN_MODEL, detail, "model")
-        return self.formula
+    def load(self, name: str, version: int) -> Model:
+        """One version. A learned one follows the live tables, and fixed tables know no dispute."""
+        if name == FORMULA:
+            return formula_of(self.store.rules_at(self.store.artifact(name, version).version))
+        with self._lock:
+            return self._load(self.store.artifact(name, version))
+
+    def load_or_refuse(self, name: str, version: int) -> Model:
+        """A version that is about to go live, read afresh."""
+        artifact = self.store.artifact(name, version)
+        try:
+            return (
+                self.load(name, version) if name == FORMULA else artifact.load(self.fresh_rules())
+            )
+        except EvocpError as error:
+            raise EvocpError(ErrorCode.CONFLICT, f"{error} Nothing was changed.") from error
+
+    def rollback(self, name: str) -> None:
+        self.store.rollback(name, self.load_or_refuse)
+        self.refresh()
 
     def _resolve(self, name: str, version: int | None, serving: Model | None) -> Model:
-        if name == FORMULA:
-            return self.formula_at(version)
         if version is not None:
-            return self._load(self.store.artifact(name, version))
+            return self.load(name, version)
         try:
-            return self._load_live(name)
+            model = self._load_live(name)
+            return self._with_disputes(model, serving) if name == FORMULA else model
         except EvocpError as error:
+            # Whatever becomes of the store, there are tables to answer from.
+            serving = serving or (formula_of(self.store.base) if name == FORMULA else None)
             if serving is None or error.code != ErrorCode.MODEL_UNAVAILABLE:
                 raise
             self._report(name, f"{error} Still answering with {serving.id}.")
             return serving
+
+    def _with_disputes(self, formula: Model, serving: Model | None) -> Model:
+        rules, disputes = formula.domain.rules, self.store.disputes(formula.id.version)
+        if serving and serving.id == formula.id and serving.domain.rules.disputes == disputes:
+            return serving
+        return Formula(rules.disputed(disputes)) if disputes else formula
 
     def _load_live(self, name: str) -> Model:
         """The live version or, while that is damaged, the last one before it that works."""
@@ -90,7 +120,7 @@ class Registry:
             failures.append(EvocpError(ErrorCode.MODEL_UNAVAILABLE, f"{name}:{promoted} is gone."))
         for version in dict.fromkeys(lineage):
             try:
-                model = self._load(self.store.artifact(name, version))
+                model = self.load(name, version)
             except EvocpError as error:
                 failures.append(error)
             else:
@@ -102,9 +132,9 @@ class Registry:
         # A version never changes, but a whole store can be swapped for another.
         with artifact.reading(MANIFEST):
             stamp = (artifact.folder / MANIFEST).stat().st_mtime_ns
-        loaded = self._loaded.pop(artifact.id, None)
-        if loaded is None or loaded.stamp != stamp:
-            model = artifact.load(self.rules)
+        rules, loaded = self.fresh_rules(), self._loaded.pop(artifact.id, None)
+        if loaded is None or loaded.stamp != stamp or loaded.model.rules is not rules:
+            model = artifact.load(rules)
             stored = [*model.arrays.regression.values(), *model.arrays.features.values()]
             # Besides its arrays, a model holds rearranged copies and its features' tables.
             loaded = _Loaded(model, stamp, 3 * sum(array.nbytes for array in stored) + 2**19)
@@ -125,4 +155,4 @@ class Registry:
 
 
 def open_registry(settings: Settings) -> Registry:
-    return Registry(Store(settings.store), load_rules(settings.rules))
+    return Registry(Store(settings.store, settings.rules, settings.outcomes))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from evocp.errors import EvocpError
-from evocp.inference.model_id import parse_reference
+from evocp.inference.model_id import FORMULA, parse_reference
 from evocp.store.artifact import Artifact
 from evocp.store.manifest import Record
 from evocp.store.registry import Registry
@@ -25,6 +25,9 @@ def verify(
     """
 
     def check(artifact: Artifact) -> None:
+        if artifact.name == FORMULA:
+            store.rules_at(artifact.version)
+            return
         artifact.load(registry.rules)
         if replay:
             replay(artifact)

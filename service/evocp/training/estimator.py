@@ -17,19 +17,17 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from evocp.arrays import Ints
+from evocp.datasets.observations import observe
 from evocp.errors import ErrorCode, EvocpError
-from evocp.evaluation.agreement import judge
-from evocp.evaluation.observations import observe
 from evocp.game.rules import Rules, load_rules
 from evocp.game.stats import LOWEST
 from evocp.game.tables import from_texts, to_texts
 from evocp.inference.learned.feature_sets import FEATURE_SETS
 from evocp.inference.prediction import note_faults, prepare
 from evocp.inference.request.frames import ManyPokemon, read_pokemon
-from evocp.training.learning import Fitted, learn
-from evocp.training.on_observed import observed_lesson
+from evocp.training.fitting import FittedLearner
+from evocp.training.own_data import fit_own_data, screen
 from evocp.training.recipe import read_recipe
-from evocp.training.screening import screen
 
 
 class EvolutionRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -75,16 +73,16 @@ class EvolutionRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if len(evolved_cp) != len(batch):
             raise ValueError(f"X has {len(batch)} Pokémon, and y has {len(evolved_cp)} CPs.")
         batch = replace(batch, numbers=batch.numbers | {"cp_new": evolved_cp})
-        observations, _ = screen(rules, observe(rules, batch, recipe.features), recipe.features)
-        examples, self.left_out_ = observations.examples, observations.omissions
-        lesson = observed_lesson(recipe, rules, examples)
-        return self.adopt(learn(lesson, examples, judge(rules, examples)))
+        found, _ = screen(rules, observe(rules, batch, recipe.features), recipe.features)
+        kept, verdicts = found.kept(), found.verdicts.take(found.is_kept)
+        self.left_out_ = kept.omissions
+        return self.adopt(fit_own_data(recipe, rules, kept.examples, verdicts))
 
-    def adopt(self, fitted: Fitted) -> Self:
+    def adopt(self, fitted: FittedLearner) -> Self:
         """Become a model that has already been fitted."""
-        self.pipeline_ = fitted.fit.pipeline
-        self.feature_set_, self.feature_arrays_ = fitted.features.name, fitted.features.arrays
-        self.tables_ = to_texts(fitted.features.rules.tables)
+        self.pipeline_ = fitted.pipeline
+        self.feature_set_, self.feature_arrays_ = fitted.feature_set.name, fitted.feature_set.arrays
+        self.tables_ = to_texts(fitted.feature_set.rules.tables)
         return self
 
     def predict(self, X: ManyPokemon) -> Ints:

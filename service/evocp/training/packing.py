@@ -11,32 +11,37 @@ import numpy as np
 
 from evocp.arrays import Arrays
 from evocp.errors import ErrorCode, EvocpError
+from evocp.game.rules import Rules
 from evocp.inference.request.fields import Role, field_names
 from evocp.store.artifact import Weights, pack
 from evocp.store.manifest import Comparison, Manifest, TrainedRecipe
 from evocp.store.staleness import snapshot
 from evocp.training.estimator import EvolutionRegressor
-from evocp.training.fitting import design_of
+from evocp.training.fitting import FittedLearner
 from evocp.training.recipe import Recipe
-from evocp.training.trained import TrainedModel
+from evocp.training.validation import ValidatedLearner
 
-_AGREEMENT = 1e-9
+_AGREEMENT = 1e-7  # An output's unit is about a hundredth of the CP.
 _CHECKED_PROBES = 500
 _STORED_PROBES = 32
 _STORED_ANSWERS = 2_000
 
 
 def version_files(
-    recipe: Recipe, trained: TrainedModel, fitted_rows: Arrays, comparisons: Sequence[Comparison]
+    recipe: Recipe,
+    rules: Rules,
+    trained: ValidatedLearner,
+    fitted_rows: Arrays,
+    comparisons: Sequence[Comparison],
 ) -> dict[str, bytes]:
-    features, fit = trained.fitted
+    fit, features = trained.fitted, trained.fitted.feature_set
     diagnostics, explained = fit.learner.explain(fit.pipeline, fit.features, fit.target)
-    drawn: Arrays = {"actual": trained.drawn.actual, "predicted": trained.drawn.cp}
+    drawn: Arrays = {"actual": trained.held_out.actual, "predicted": trained.held_out.cp}
     weights = Weights(
         regression=fit.weights,
         features=features.arrays,
         intervals={"quantiles": trained.quantiles},
-        probes=_probes(trained),
+        probes=_probes(fit),
         report=explained | {name: values[:_STORED_ANSWERS] for name, values in drawn.items()},
         training=snapshot(features) | fitted_rows,
     )
@@ -49,7 +54,7 @@ def version_files(
         recipe=TrainedRecipe(algorithm=recipe.algorithm, parameters=parameters, tuned=fit.tuned),
         seed=recipe.seed,
         data=trained.data,
-        rules=features.rules.version,
+        rules=rules.version,
         feature_set=features.name,
         features=features.feature_names,
         required_fields=required,
@@ -72,15 +77,11 @@ def version_files(
     return pack(manifest, weights, stored.getvalue())
 
 
-def _probes(trained: TrainedModel) -> Arrays:
+def _probes(fit: FittedLearner) -> Arrays:
     """Some features and the pipeline's outputs, provided that the weights agree with it."""
-    features, fit = trained.fitted
-    some = trained.probes.take(np.arange(min(len(trained.probes), _CHECKED_PROBES)))
-    _, design = design_of(features, some)
-    outputs = fit.pipeline.predict(design.features)
-    by_weights, by_pipeline = trained.fitted.predict(design), design.to_cp(outputs)
-    agree = np.allclose(by_weights + 0.5, by_pipeline + 0.5, rtol=_AGREEMENT, atol=0)
-    if not (agree and np.isfinite(outputs).all()):
+    features = fit.features[:_CHECKED_PROBES]
+    outputs = fit.pipeline.predict(features)
+    if not np.allclose(fit.regress(features), outputs, rtol=0, atol=_AGREEMENT):
         detail = "The fit is numerically unstable: its weights and its pipeline disagree."
         raise EvocpError(ErrorCode.TRAINING_FAILED, f"{detail} Try milder parameters.")
-    return {"features": design.features[:_STORED_PROBES], "outputs": outputs[:_STORED_PROBES]}
+    return {"features": features[:_STORED_PROBES], "outputs": outputs[:_STORED_PROBES]}

@@ -1,5 +1,6 @@
 """What to train, checked before any work starts."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -14,10 +15,13 @@ STARTERS = tuple(PARAMETERS)
 """Each algorithm has a starter model of its own name."""
 _SIMULATED_ROWS = 60_000
 
+Progress = Callable[[float, str], None]
+"""Told the share of the work done, and what comes next."""
+
 if TYPE_CHECKING:
     Algorithm = str
 else:
-    Algorithm = StrEnum("Algorithm", STARTERS)
+    Algorithm = StrEnum("Algorithm", (*STARTERS, FORMULA))
 
 
 class Recipe(BaseModel):
@@ -50,6 +54,8 @@ class Recipe(BaseModel):
 
     def check(self, *, observed: bool) -> Parameters:
         """The full parameters, provided that the recipe suits its kind of data."""
+        if self.algorithm == FORMULA:
+            return self._check_formula(observed)
         name = self.model_name
         if not NAME.fullmatch(name):
             raise _invalid(f"'{shorten(name)}' cannot name a model. Use {NAME_RULE}.", "name")
@@ -88,6 +94,15 @@ class Recipe(BaseModel):
             reasons = (found["msg"] for found in findings if found["loc"][0] == key)
             reason = ", or: ".join(reasons).removeprefix("Value error, ")
             raise _invalid(f"Parameter {key}: {reason}.", "parameters") from None
+
+    def _check_formula(self, observed: bool) -> Parameters:
+        """Its tables are fitted, to the stored outcomes unless there are rows."""
+        for field in ("name", "parameters", "features", "tune", "seed", "simulated_rows"):
+            if getattr(self, field) not in (Recipe.model_fields[field].default, FORMULA):
+                raise _invalid(f"{field} has no effect on {FORMULA}.", field)
+        if observed and self.outcomes:
+            raise _invalid("Fit to observed rows or to the stored outcomes, not both.", "outcomes")
+        return Parameters()
 
 
 def read_recipe(**fields: Any) -> Recipe:

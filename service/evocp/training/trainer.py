@@ -4,24 +4,25 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from evocp.errors import ErrorCode, EvocpError
+import numpy as np
+
+from evocp.arrays import Arrays
+from evocp.datasets.examples import Examples
+from evocp.datasets.observations import Observations
+from evocp.datasets.review import Review
+from evocp.datasets.verdicts import Verdict
+from evocp.errors import EvocpError
 from evocp.evaluation import gate
-from evocp.evaluation.examples import Examples
 from evocp.evaluation.fitted_rows import FittedRows, record_rows
-from evocp.evaluation.observations import Observations
-from evocp.evaluation.outcomes import latest_observations
 from evocp.evaluation.scores import Answers, on_common_rows
 from evocp.game.rules import Rules
-from evocp.inference.model_id import ModelId
+from evocp.inference.learned.feature_sets import fitted_arrays
+from evocp.inference.model_id import FORMULA, ModelId
+from evocp.outcomes.disputes import update_disputes
+from evocp.outcomes.fitting.refit import fit_live_tables
 from evocp.store.manifest import Comparison
-from evocp.store.outcome_log import OutcomeLog
-from evocp.store.versions import Store
-from evocp.training.on_observed import train_on_observed
-from evocp.training.on_simulated import train_on_simulated
-from evocp.training.packing import version_files
-from evocp.training.recipe import Recipe
-from evocp.training.screening import screen
-from evocp.training.trained import Progress
+from evocp.store.registry import Registry
+from evocp.training.recipe import Progress, Recipe
 
 STORING = 0.95
 """The progress reported just before a version is stored."""
@@ -31,66 +32,108 @@ _RIVALS = 5
 class StoredVersion(NamedTuple):
     id: ModelId
     left_out: list[str]
-    refusal: EvocpError | None
+    notes: list[str]
+    """For `formula`: the stats that changed, and the drift that no stats explain."""
+    refusal: EvocpError | None = None
     """Why the gate did not let it go live."""
 
 
 def train(
     recipe: Recipe,
-    rules: Rules,
-    store: Store,
+    registry: Registry,
     observations: Observations | None = None,
     progress: Progress = lambda done, step: None,
 ) -> StoredVersion:
     """Fit, score and store a model. A name's first goes live, if the gate passes it."""
     recipe.check(observed=observations is not None)
-    with store.writing():  # Better to learn now than after the work that it cannot be stored.
+    with (
+        registry.store.writing()
+    ):  # Better to learn now than after the work that it cannot be stored.
         pass
-    given = _stored_outcomes(rules, store) if recipe.outcomes else observations
-    used, notes = screen(rules, given, recipe.features) if given else (None, [])
-    if used and observations:
-        trained = train_on_observed(recipe, rules, used.examples, progress)
-    else:
-        trained = train_on_simulated(recipe, rules, used.examples if used else None, progress)
-    trained = replace(trained, notes=[*notes, *trained.notes])
-
-    record, comparisons = {}, []
-    if given and used and (held_out := trained.cross_validated):
-        # Slips count as seen too, or they would be all that is left to score on in this data.
-        places = used.places_among(given)[held_out.rows]
-        uses_hp = "hp" in trained.fitted.features.fields
-        record = record_rows(given.examples, replace(held_out, rows=places), uses_hp)
-        if observations:
-            comparisons = _compare(store, rules, recipe.model_name, used.examples, held_out)
-    files = version_files(recipe, trained, record, comparisons)
-
-    progress(STORING, "Storing")
-    id, refusal = ModelId(recipe.model_name, store.publish(recipe.model_name, files)), None
+    fit = _fit_formula if recipe.algorithm == FORMULA else _train_learner
+    stored = fit(recipe, registry, observations, progress)
     try:
-        gate.promote(store, rules, *id, force=recipe.force, if_new=not recipe.promote)
+        gate.promote(registry, *stored.id, force=recipe.force, if_new=not recipe.promote)
     except EvocpError as error:
-        refusal = error
-    return StoredVersion(id, used.omissions if used and observations else [], refusal)
+        return stored._replace(refusal=error)
+    if recipe.algorithm == FORMULA and recipe.promote:
+        update_disputes(registry)
+    return stored
 
 
-def _stored_outcomes(rules: Rules, store: Store) -> Observations:
-    outcomes = latest_observations(rules, OutcomeLog(store))
-    if not len(outcomes.examples):
-        raise EvocpError(ErrorCode.INVALID_RECIPE, "The store has no outcomes yet.", "outcomes")
-    return outcomes
+def _fit_formula(
+    recipe: Recipe, registry: Registry, observations: Observations | None, progress: Progress
+) -> StoredVersion:
+    progress(0.1, "Fitting base stats")
+    result, found = fit_live_tables(registry, observations)
+    progress(STORING, "Storing")
+    id = ModelId(FORMULA, registry.store.publish_tables(result.tables, result.fit))
+    notes = [*map(str, result.news), *result.unexplained] or ["No outcome calls for other stats."]
+    return StoredVersion(id, found.kept().omissions if observations else [], notes)
 
 
-def _compare(
-    store: Store, rules: Rules, name: str, examples: Examples, own: Answers
-) -> list[Comparison]:
+def _train_learner(
+    recipe: Recipe, registry: Registry, observations: Observations | None, progress: Progress
+) -> StoredVersion:
+    # Fitting tables needs no scikit-learn, which is slow to load.
+    from evocp.training.own_data import screen
+    from evocp.training.packing import version_files
+    from evocp.training.validation import train_on_own_data, train_starter
+
+    rules, name = registry.fresh_rules().undisputed, recipe.model_name
+    record, comparisons, left_out = {}, [], []
+    if observations:
+        found, notes = screen(rules, observations, recipe.features)
+        kept, places = found.kept(), np.flatnonzero(found.is_kept)
+        verdicts, left_out = found.verdicts.take(places), kept.omissions
+        validated = train_on_own_data(recipe, rules, kept.examples, verdicts, progress)
+        # Slips count as seen too, or they would be all that is left to score on in this data.
+        held_out = replace(validated.held_out, rows=places[validated.held_out.rows])
+        record = record_rows(found.examples, held_out, "hp" in validated.fitted.feature_set.fields)
+        comparisons = _compare(registry, name, kept.examples, validated.held_out)
+    elif recipe.outcomes:
+        result, found = fit_live_tables(registry, None)
+        own = fitted_arrays(rules, result.tables) | _new_evolutions(Rules(result.tables), found)
+        validated = train_starter(recipe, rules, own, progress)
+        data = validated.data.model_copy(update={"outcomes": int(found.is_kept.sum())})
+        of_outcomes = [
+            one.model_copy(update={"name": f"outcomes of {one.name}"}) for one in result.fit.scores
+        ]
+        validated = replace(validated, data=data, scores=validated.scores + of_outcomes)
+        notes = [*map(str, result.news), *result.unexplained]
+    else:
+        validated, notes = train_starter(recipe, rules, {}, progress), []
+    validated = replace(validated, notes=[*notes, *validated.notes])
+    files = version_files(recipe, rules, validated, record, comparisons)
+    progress(STORING, "Storing")
+    return StoredVersion(ModelId(name, registry.store.publish(name, files)), left_out, [])
+
+
+def _new_evolutions(rules: Rules, outcomes: Review) -> Arrays:
+    """The arrays of `StatFeatures` for evolutions that outcomes show, and that the tables lack."""
+    kind = outcomes.verdicts.kind
+    pairs = [
+        pair for pair, rows in outcomes.drifts.items() if kind[rows[0]] == Verdict.NO_SUCH_EVOLUTION
+    ]
+    sources, targets = np.array(pairs, dtype=np.str_).reshape(-1, 2).T
+    return {
+        "sources": sources,
+        "targets": targets,
+        "source_stats": rules.base[:, [rules.names.index[name] for name in sources]],
+        "target_stats": rules.base[:, [rules.names.index[name] for name in targets]],
+        "excess_variance": np.zeros(len(pairs)),
+        "held": np.ones(len(pairs), dtype=np.bool_),
+    }
+
+
+def _compare(registry: Registry, name: str, examples: Examples, own: Answers) -> list[Comparison]:
     """With the versions that it may come to replace, while its rows are still at hand."""
-    comparisons = []
+    store, comparisons = registry.store, []
     for version in sorted({*store.versions(name)[-_RIVALS:], store.live_version(name) or 0} - {0}):
         with suppress(EvocpError):
-            artifact = store.artifact(name, version)
-            if artifact.format_version() == 1:  # It cannot tell which rows it was fitted to.
-                continue
-            theirs = FittedRows(store, artifact.load(rules), examples).unseen_answers()
+            if store.artifact(name, version).format_version() == 1:
+                continue  # It cannot tell which rows it was fitted to.
+            theirs = FittedRows(store, registry.load(name, version), examples).unseen_answers()
             if scores := on_common_rows(own, theirs):
                 comparisons.append(Comparison(version=version, model=scores[0], other=scores[1]))
     return comparisons

@@ -103,7 +103,7 @@ class InferenceResponse(TypedDict):
     model_name: str
     model_version: str
     id: NotRequired[str]
-    parameters: NotRequired[Annotated[dict[str, str], about("`unused` lists inputs not used.")]]
+    parameters: NotRequired[Annotated[dict[str, str], about("`unused` and `tables`, as in `/v1`.")]]
     outputs: list[Tensor]
 
 
@@ -179,8 +179,10 @@ def write_tensors(predictions: Predictions, request: InferenceRequest) -> Infere
     )
     if (id := request.get("id")) is not None:
         response["id"] = id
+    if tables := predictions.model.signature.get("tables"):
+        response["parameters"] = {"tables": tables}
     if unused := {name for own in unused_fields(predictions).values() for name in own}:
-        response["parameters"] = {"unused": ",".join(sorted(unused))}
+        response.setdefault("parameters", {})["unused"] = ",".join(sorted(unused))
     return response
 
 

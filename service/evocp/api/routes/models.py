@@ -73,15 +73,12 @@ def get_version(
 @admin_router.put("/v1/models/{name}/live", responses=declares(*BODY_STATUSES))
 def promote(service: ServiceDep, name: ModelName, body: Promotion) -> ModelInfo:
     """Make a version live, if the gate passes it. Every worker follows within a second."""
-    store, rules = service.registry.store, service.registry.rules
-    gate.promote(store, rules, name, body["version"], force=body.get("force", False))
-    service.registry.refresh(name)
+    gate.promote(service.registry, name, body["version"], force=body.get("force", False))
     return describe_model(service.registry, name)
 
 
 @admin_router.post("/v1/models/{name}/rollback", responses=declares(503))
 def rollback(service: ServiceDep, name: ModelName) -> ModelInfo:
     """Undo the last promotion."""
-    service.registry.store.rollback(name, service.registry.rules)
-    service.registry.refresh(name)
+    service.registry.rollback(name)
     return describe_model(service.registry, name)

@@ -1,8 +1,9 @@
 """Health and metrics."""
 
+import asyncio
 from typing import Literal
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from typing_extensions import TypedDict
@@ -28,19 +29,14 @@ async def live() -> Health:
 
 @router.get("/health/ready", responses=declares(503))
 async def ready(service: ServiceDep) -> Health:
-    """Whether the default model can predict."""
+    """Whether the default model can predict and, with an outcome token, the store takes writes."""
     service.check_ready()
     return {"status": "ok"}
 
 
-async def _count_every_request(service: ServiceDep) -> None:
-    service.requests.flush()
-
-
-@router.get(
-    "/metrics", response_class=PlainTextResponse, dependencies=[Depends(_count_every_request)]
-)
-def metrics(service: ServiceDep, response: Response) -> Response:
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics(service: ServiceDep, response: Response) -> Response:
     """Prometheus metrics, summed over the workers."""
-    text = service.metrics.render() + service.monitor.render()
+    service.requests.flush()
+    text = await asyncio.to_thread(service.metrics.render) + await service.monitor.render()
     return Response(text, headers=response.headers, media_type=CONTENT_TYPE_LATEST)

@@ -1,6 +1,7 @@
 """/v1/outcomes and /v1/monitor: what Pokémon really became, and what that says of the models."""
 
-from typing import Annotated, Any, NotRequired
+import asyncio
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
 from pydantic import ConfigDict, Field, with_config
@@ -10,10 +11,9 @@ from evocp.api.dependencies import ServiceDep, require_outcome_token
 from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.transport.bodies import MAX_BATCH
 from evocp.api.transport.routing import StrictRoute
-from evocp.evaluation.monitor import MonitorReport
-from evocp.evaluation.outcomes import Outcome, from_json
-from evocp.inference.request.fields import STRICT, about
-from evocp.store.outcome_log import OutcomeLog
+from evocp.inference.request.fields import STRICT
+from evocp.outcomes.monitor import MonitorReport
+from evocp.outcomes.receiving import Outcome, OutcomeReceipt, from_json
 
 _EXAMPLE: Any = {"outcomes": [{"species": "Pidgey", "cp": 352, "hp": 77, "cp_new": 633}]}
 
@@ -25,31 +25,24 @@ class OutcomeRequest(TypedDict):
     outcomes: Annotated[list[Outcome], Field(max_length=MAX_BATCH, fail_fast=True)]
 
 
-class OutcomeReceipt(TypedDict):
-    """They are on disk."""
-
-    stored: int
-    repeated: Annotated[int, about("Those whose `id` was already stored.")]
-    expired: NotRequired[Annotated[int, about("Old ones that made room, at the store's limit.")]]
-
-
 router = APIRouter(route_class=StrictRoute, tags=["outcomes"])
 
 
 @router.post(
     "/v1/outcomes",
-    response_model=OutcomeReceipt,
     dependencies=[Depends(require_outcome_token)],
     responses=declares(401, 403, 409, 507, *BODY_STATUSES),
 )
-def add_outcomes(service: ServiceDep, body: OutcomeRequest) -> dict[str, int]:
+async def add_outcomes(service: ServiceDep, body: OutcomeRequest) -> OutcomeReceipt:
     """Store all of these or, if one is malformed, none. One that the tables rule out is kept."""
-    with service.checking_outcomes:
-        outcomes = from_json(service.registry.rules, body["outcomes"])
-    return OutcomeLog(service.registry.store).add(outcomes, service.settings.max_outcomes).counts()
+    registry, limit = service.registry, service.settings.max_outcomes
+    return await asyncio.get_running_loop().run_in_executor(
+        service.outcome_thread,
+        lambda: from_json(registry.rules, body["outcomes"]).store(registry.store.log, limit),
+    )
 
 
-@router.get("/v1/monitor", responses=declares(422, 507))
-def get_monitor(service: ServiceDep) -> MonitorReport:
+@router.get("/v1/monitor", responses=declares(422, 503, 507))
+async def get_monitor(service: ServiceDep) -> MonitorReport:
     """Each live model's error on recent outcomes, and the evolutions that have drifted."""
-    return service.monitor.report()
+    return await service.monitor.report()

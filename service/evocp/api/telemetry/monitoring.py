@@ -1,53 +1,86 @@
 """The monitor's latest report, for its route and as Prometheus gauges."""
 
-import threading
+import asyncio
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from time import monotonic
 
 from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 
 from evocp.errors import EvocpError
-from evocp.evaluation.monitor import MonitorReport, monitor
 from evocp.inference.model_id import parse_reference
+from evocp.outcomes.monitor import MonitorReport, monitor
 from evocp.store.registry import Registry
 
 _FRESH_SECONDS = 2
+_IDLE_SHARE = 4  # A report stays fresh for at least this many times as long as it took.
+_SCRAPE_SECONDS = 2
 _MOST_SERIES = 50
 
 
 class Monitor:
-    """Computed when asked for, on the asking thread. The store is shared, so any worker will do."""
+    """One thread computes a report when it is asked for, and all who ask meanwhile share it."""
 
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
-        self._lock = threading.Lock()
-        self._latest: tuple[MonitorReport, float] | None = None
+    def __init__(self, registry: Registry, stores_outcomes: bool) -> None:
+        self._registry, self._stores_outcomes = registry, stores_outcomes
+        self._thread = ThreadPoolExecutor(1, "monitor")
+        self._pending: Future[MonitorReport] | None = None
+        self._stale_at = 0.0
+        self._latest: MonitorReport | None = None
 
-    def report(self) -> MonitorReport:
-        with self._lock:
-            if self._latest is None or monotonic() > self._latest[1]:
-                stale_at = monotonic() + _FRESH_SECONDS
-                self._latest = monitor(self._registry), stale_at
-            return self._latest[0]
+    async def report(self) -> MonitorReport:
+        if self._pending is None or (self._pending.done() and monotonic() > self._stale_at):
+            self._pending = self._thread.submit(self._compute)
+        return await asyncio.shield(asyncio.wrap_future(self._pending))
 
-    def render(self) -> bytes:
+    async def render(self) -> bytes:
+        """A slow log gives the last report, and a damaged one must not cost the other metrics."""
+        with suppress(EvocpError, TimeoutError):
+            await asyncio.wait_for(self.report(), _SCRAPE_SECONDS)
         return generate_latest(self)
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        """As a Prometheus collector. Damaged outcomes must not cost the other metrics."""
+        """As a Prometheus collector."""
+        margins = self._registry.rules.tables.margins
+        yield GaugeMetricFamily("evocp_fitted_forms", "Forms with fitted stats.", len(margins))
+        yield GaugeMetricFamily(
+            "evocp_stores_outcomes", "Whether it takes them.", self._stores_outcomes
+        )
+        yield GaugeMetricFamily(
+            "evocp_monitor_up", "Whether outcomes can be read.", bool(self._latest)
+        )
+        if self._latest:
+            yield from _gauges(self._latest)
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+
+    def _compute(self) -> MonitorReport:
+        started = monotonic()
         try:
-            report = self.report()
+            self._latest = report = monitor(self._registry)
         except EvocpError:
-            report = None
-        yield GaugeMetricFamily("evocp_monitor_up", "Whether outcomes can be read.", bool(report))
-        if report:
-            yield from _gauges(report)
+            self._latest = None
+            raise
+        finally:
+            self._stale_at = monotonic() + max(
+                _FRESH_SECONDS, _IDLE_SHARE * (monotonic() - started)
+            )
+        return report
 
 
 def _gauges(report: MonitorReport) -> Iterator[GaugeMetricFamily]:
-    yield GaugeMetricFamily("evocp_outcomes", "Outcomes stored.", report.outcomes)
-    yield GaugeMetricFamily("evocp_drifted_evolutions", "Evolutions in drift.", len(report.drift))
+    for name, text, value in (
+        ("outcomes", "Outcomes stored.", report.outcomes),
+        ("outcomes_outside_bounds", "The share that the tables rule out.", report.outside_bounds),
+        ("outcomes_unknown", "Those of unknown species.", sum(report.unknown_species.values())),
+        ("outcomes_damaged", "Recent ones that cannot be read.", report.damaged),
+        ("drifted_evolutions", "Evolutions in unexplained drift.", len(report.drift)),
+        ("contradicted_reporters", "Reporters whom others contradict.", len(report.contradicted)),
+    ):
+        yield GaugeMetricFamily(f"evocp_{name}", text, value)
 
     models = [one for one in report.models if one.rows or one.unanswered][:_MOST_SERIES]
     for name, figure, text in (

@@ -20,6 +20,7 @@ class Formula:
 
     def __init__(self, rules: Rules) -> None:
         self.id = ModelId(FORMULA, rules.version)
+        self.signature = {"model": str(self.id)}
         self.domain = Domain(rules, FIELDS.keys() - field_names(Role.MEASURE))
         self.domain.is_formula = True
 

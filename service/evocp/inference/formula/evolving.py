@@ -9,7 +9,7 @@ from evocp.compiling import entry_point, loop
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.stats import SLACK, raw_cp, shown
-from evocp.inference.candidates import find_candidates, unpack
+from evocp.inference.candidates import find_candidates, rescaling, unpack
 from evocp.inference.outputs import CONFIDENCE
 from evocp.inference.prior import status_of, weight_of
 from evocp.inference.records import (
@@ -54,7 +54,9 @@ def evolve_rows(
             at += 1
             if pokemon.fault != Fault.NONE:
                 continue
-            if _evolve(pokemon, candidates, chain, forms[chain.target], estimate):
+            if _evolve(
+                pokemon, candidates, chain, (forms[chain.source], forms[chain.target]), estimate
+            ):
                 estimates[kept] = estimate
                 kept += 1
             elif pokemon.named_chain != ANY_CHAIN:
@@ -76,12 +78,14 @@ def _evolve(
     pokemon: Row,
     candidates: Ints,
     chain: ChainFacts,
-    target: FormFacts,
+    ends: tuple[FormFacts, FormFacts],
     estimate: Estimate,
 ) -> bool:
     """Fill in one estimate. Says whether any candidate can take the chain."""
-    doubt = 1 + chain.margin + pokemon.tolerance
-    lowest, weights = _distribution(pokemon, candidates, chain, target, 0, estimate)
+    # A CP that was given pins the Pokémon's strength, and leaves only the ratio in doubt.
+    margin = chain.margin if pokemon.shows_unevolved else chain.ratio_margin
+    doubt = 1 + margin + pokemon.tolerance
+    lowest, weights = _distribution(pokemon, candidates, chain, ends, 0, estimate)
     if not len(weights):
         return False
     _summarise(lowest, weights, doubt, estimate)
@@ -92,7 +96,7 @@ def _evolve(
     if boost:
         # A buddy can be swapped, so only the CPs include its boost, and not the chances.
         estimate.unboosted_cp, pokemon.shows_unevolved = estimate.cp, True
-        lowest, weights = _distribution(pokemon, candidates, chain, target, boost, estimate)
+        lowest, weights = _distribution(pokemon, candidates, chain, ends, boost, estimate)
         _summarise(lowest, weights, doubt, estimate)
     return True
 
@@ -102,11 +106,12 @@ def _distribution(
     pokemon: Row,
     candidates: Ints,
     chain: ChainFacts,
-    target: FormFacts,
+    ends: tuple[FormFacts, FormFacts],
     boost: int,
     estimate: Estimate,
 ) -> tuple[int, Ints]:
     """The lowest evolved CP, and the weight of each CP from there up. It also sets the bounds."""
+    source, target = ends
     attack, defense, stamina = float(target.attack), float(target.defense), float(target.stamina)
     cps, weights = np.empty(len(candidates), np.int64), np.empty(len(candidates), np.int64)
     least, most, count = np.inf, 0.0, 0
@@ -117,6 +122,7 @@ def _distribution(
         if has_best_iv(chain, ivs):
             stats = attack + ivs[0], defense + ivs[1], stamina + ivs[2]
             raw = raw_cp(stats, MULTIPLIERS[planned_step(pokemon, step) + boost])
+            raw *= rescaling(pokemon, source, step, own_ivs)
             cps[count], weights[count] = shown(raw), weight_of(status, step, own_ivs)
             least, most, count = min(least, raw), max(most, raw), count + 1
     if not count:

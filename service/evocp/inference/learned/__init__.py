@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evocp.arrays import Arrays, Floats, Records
-from evocp.game.rules import Rules
+from evocp.game.rules import BUILT_IN_VERSION, Rules
 from evocp.inference.learned.design import fill_estimates
 from evocp.inference.learned.feature_sets import FEATURE_SETS
 from evocp.inference.learned.features import COMBINATIONS
 from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
-from evocp.inference.model_id import ModelId
+from evocp.inference.model_id import FORMULA, ModelId
 from evocp.inference.prediction import CheckedBatch, Options
 
 
@@ -30,14 +30,18 @@ class Learned:
 
     def __init__(self, id: ModelId, rules: Rules, arrays: LearnedArrays) -> None:
         self.id = id
+        self.rules = rules
         self.arrays = arrays
         self.domain = FEATURE_SETS[arrays.feature_set](rules, arrays.features)
+        self.signature = {"model": str(id)}
+        if rules.version != BUILT_IN_VERSION and not self.domain.is_own_game:
+            self.signature["tables"] = str(ModelId(FORMULA, rules.version))
         width = len(self.domain.feature_names)
         self.regression = REGRESSION_FUNCTIONS[arrays.algorithm](arrays.regression, width)
         self._quantiles = np.resize(arrays.quantiles, COMBINATIONS).astype(np.float64)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Learned, (self.id, self.domain.rules, self.arrays)
+        return Learned, (self.id, self.rules, self.arrays)
 
     def estimate(self, checked: CheckedBatch, options: Options) -> tuple[Records, None]:
         features, scales = self.domain.design(checked)

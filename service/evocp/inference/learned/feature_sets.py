@@ -4,16 +4,18 @@ A stored model names its feature set, so a released one never changes what it co
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from evocp.arrays import Arrays, Floats, Ints, Mask, Records
+from evocp.arrays import Arrays, Floats, Ints, Records
 from evocp.game.chains import NO_TARGET, Chain, Chains
 from evocp.game.forms import Stage
 from evocp.game.levels import MULTIPLIERS, TOP_STEP
 from evocp.game.names.lookup import find_form
 from evocp.game.rules import Rules
 from evocp.game.stats import MAX_IV, raw_cp
+from evocp.game.tables import Margins, Tables
 from evocp.inference.domain import Domain
 from evocp.inference.learned.design import SCALE, Design
 from evocp.inference.learned.features import CHAIN_STATS, FEATURES, make_features
@@ -63,6 +65,7 @@ class StatFeatures(FeatureSet):
     - `sources`, `targets`, `source_stats`, `target_stats`, `excess_variance` and `held`, for each
       evolution that it does not take from the tables. `held` keeps the tables' checks.
     - `changed` and `changed_stats`: forms with other stats, for the chains that were not observed.
+    - `fitted_...`: stats that were fitted to outcomes, which hold while the tables stay the same.
     - `own_only`: it knows only those evolutions, and numbers them in a last feature.
     - `ignored`: the columns that its data lacked.
     - `required`, and the `fields`, `lowest` and `highest` of any further measures.
@@ -76,6 +79,7 @@ class StatFeatures(FeatureSet):
         self.required, ignored = arrays["required"].tolist(), set(arrays["ignored"].tolist())
         self.feature_names = [*FEATURES, *arrays["fields"].tolist()]
         self.feature_names += ["evolution"] * self.is_own_game
+        rules = _with_fitted_stats(rules, arrays)
         self.pairs = _pairs_named(rules, arrays)
         chains = rules.chains
         if self.is_own_game:
@@ -114,14 +118,13 @@ class StatFeatures(FeatureSet):
         for name, values in zip((*_SOURCE_STATS, *_TARGET_STATS), (*source, *target), strict=True):
             stats[name] = values
         stats["excess_variance"][own] = arrays["excess_variance"]
-        self.chain_table["is_provisional"][own], self.chain_table["margin"][own] = False, 0
-        stats["margin"] = self.chain_table["margin"]
+        # What is in doubt about the tables does not bear on stats of its own.
+        has_own = own[
+            ~(is_same & (target[:, own] == rules.base[:, chains.target[own]]).all(axis=0))
+        ]
+        self.chain_table["is_provisional"][has_own] = self.chain_table["ratio_margin"][has_own] = 0
+        stats["margin"] = self.chain_table["ratio_margin"]
         return stats
-
-    def undisputed(self) -> Mask:
-        """Which of the tables' chains have neither end among this model's own evolutions."""
-        chains, forms = self.rules.chains, np.ravel(self.pairs)
-        return ~(np.isin(chains.source, forms) | np.isin(chains.target, forms))[: chains.staying]
 
     def design(self, checked: CheckedBatch) -> Design:
         estimates, (step_chance, high_iv_chance) = checked.estimates, self._chances
@@ -192,6 +195,37 @@ def plain_arrays() -> Arrays:
         **dict.fromkeys(("source_stats", "target_stats", "changed_stats"), stats),
         **dict.fromkeys(("excess_variance", "lowest", "highest"), np.empty(0)),
     }
+
+
+def fitted_arrays(rules: Rules, fitted: Tables) -> Arrays:
+    """The arrays of `StatFeatures` that put the `fitted` tables' stats in place of these."""
+    if fitted.version == rules.version:
+        return {}
+    margins = [fitted.margins.get(form.name, (np.nan, np.nan)) for form in fitted.forms]
+    return {
+        "fitted_under": np.array(rules.version),
+        "fitted_until": np.array(fitted.fitted_until),
+        "fitted_stats": np.array(
+            [(form.attack, form.defense, form.stamina) for form in fitted.forms]
+        ),
+        "fitted_margins": np.array(margins),
+    }
+
+
+def _with_fitted_stats(rules: Rules, arrays: Arrays) -> Rules:
+    if arrays.get("fitted_under") != rules.version:
+        return rules
+    forms, margins = [], {}
+    fitted = zip(arrays["fitted_stats"].tolist(), arrays["fitted_margins"].tolist(), strict=True)
+    for form, ((attack, defense, stamina), own) in zip(rules.forms, fitted, strict=True):
+        forms.append(replace(form, attack=attack, defense=defense, stamina=stamina))
+        if not np.isnan(own[0]):
+            margins[form.name] = Margins(*own)
+    until = float(arrays["fitted_until"])
+    own_rules = Rules(replace(rules.tables, forms=forms, margins=margins, fitted_until=until))
+    return own_rules.disputed(
+        {name: rules.disputes[name] for name in rules.disputes.keys() - margins}
+    )
 
 
 def _pairs_named(rules: Rules, arrays: Arrays) -> list[Pair]:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from evocp.arrays import Floats, Mask
+from evocp.arrays import Floats, Ints, Mask
 from evocp.errors import EvocpError
 from evocp.game.forms import GENDERS
 from evocp.game.stats import IV_NAMES
 from evocp.inference.request.fields import FIELDS, IV_COLUMNS, Kind
 
-_NUMBERS = {"cp_new"} | {
+_NUMBERS = {"cp_new", "hp_new"} | {
     name for name, field in FIELDS.items() if field.kind in (Kind.WHOLE, Kind.NUMBER, Kind.FLAG)
 }
 
@@ -56,8 +56,9 @@ class Batch:
         given: Mask = ~np.isnan(np.fmax.reduce([self.column(one) for one in FIELDS[name].columns]))
         return given
 
-    def take(self, rows: Sequence[int]) -> "Batch":
+    def take(self, rows: Sequence[int] | Ints) -> "Batch":
         index = np.asarray(rows, dtype=np.int64)
+        rows = index.tolist()
         return Batch(
             [self.species[row] for row in rows],
             {name: values[index] for name, values in self.numbers.items()},

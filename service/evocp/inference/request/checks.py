@@ -41,8 +41,7 @@ _LEAST_TOLERANCE, _MOST_TOLERANCE = 0.005, 2.0
 def check_rows(rows: Rows, forms: FormTable, is_formula: bool, lucky_floor: int) -> None:
     """Fill in what each row's fields imply, or else its fault."""
     for pokemon in rows:
-        if pokemon.fault == Fault.NONE:
-            pokemon.fault = _check(pokemon, forms[pokemon.form], is_formula, lucky_floor)
+        pokemon.fault = _check(pokemon, forms[pokemon.form], is_formula, lucky_floor)
 
 
 @loop
@@ -162,6 +161,7 @@ def _check_readings(pokemon: Row, form: FormFacts) -> Fault:
         return Fault.NONE if is_real else Fault.BEYOND_ITS_GAME
     if not (_is_whole(pokemon.cp, LOWEST, np.inf) and _is_whole(pokemon.hp, LOWEST, np.inf)):
         return Fault.NO_SUCH_POKEMON
+    pokemon.tolerance = form.blur
     _narrow_steps(pokemon, form)
     while pokemon.first_step > pokemon.last_step:
         if not loosen(pokemon, form):

@@ -42,6 +42,9 @@ class RowErrors(Mapping[int, EvocpError]):
     def add(self, row: int, error: EvocpError | Explain) -> None:
         self._by_row.setdefault(row, error)
 
+    def code(self, row: int) -> ErrorCode:
+        return self[row].code
+
     def flag(
         self,
         failing: Mask,

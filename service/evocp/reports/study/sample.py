@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evocp.arrays import Floats, Ints, Mask
+from evocp.datasets.observations import read_observations
 from evocp.errors import ErrorCode, EvocpError
-from evocp.evaluation.observations import read_observations
 from evocp.game.rules import Rules
 from evocp.sheets.sheet import Sheet
 

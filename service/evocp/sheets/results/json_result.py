@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 from evocp.game.forms import GENDER_NAMES
 from evocp.game.search_strings import Language, pokemon_search
 from evocp.game.stats import IV_NAMES, MAX_IV
-from evocp.inference.replies import Result, batch_reply
+from evocp.inference.replies import Result, Signed, batch_reply
 from evocp.inference.request.batch import Batch
 from evocp.inference.request.fields import FIELDS, IV_COLUMNS, Kind, Pokemon, about
 from evocp.sheets import cells
@@ -33,17 +33,16 @@ class RowResult(ReadRow, Result):
     """One row of a file."""
 
 
-class FilePrediction(TypedDict):
+class FilePrediction(Signed):
     """A result for each row of a file, in order."""
 
-    model: str
     results: list[RowResult]
     summary: Summary
 
 
 def write_json(result: SheetResult, language: Language = "en") -> Iterator[bytes]:
     """A `FilePrediction`, in pieces, with a line for each row."""
-    yield b'{"model":%s,"results":[' % orjson.dumps(str(result.model.id))
+    yield orjson.dumps(result.model.signature).removesuffix(b"}") + b',"results":['
     for part in result:
         lines = b",\n".join(map(orjson.dumps, row_results(part, language)))
         yield (b"\n" if part.first_row == 1 else b",\n") + lines

@@ -76,6 +76,8 @@ class SheetResult:
         self._every_row = every_row
         fields = {*model.domain.fields, *field_names(Role.PLAN), "nickname", "history"}
         notes = [_PLAN_NOTES[name].format(value) for name, value in every_row.items()]
+        if tables := model.signature.get("tables"):
+            notes.append(f"The game's tables are those of {tables}.")
         self.summary = Summary(
             columns_used=used_headings(sheet, fields), notes=notes + usage_notes(sheet, fields)
         )

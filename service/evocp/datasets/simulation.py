@@ -1,11 +1,12 @@
 """Evolutions simulated from today's rules."""
 
+from collections.abc import Collection
 from enum import IntEnum
 
 import numpy as np
 
 from evocp.arrays import Ints
-from evocp.evaluation.examples import Examples
+from evocp.datasets.examples import Examples
 from evocp.game.chains import ANY_IV
 from evocp.game.costs import cost_at, cost_factor
 from evocp.game.levels import LEVELS, MULTIPLIERS
@@ -82,7 +83,8 @@ def evolve(rules: Rules, chain: Ints, step: Ints, ivs: Ints) -> Examples:
     return Examples(batch, evolved.astype(np.float64))
 
 
-def mask(examples: Examples, seed: int) -> Examples:
-    """Hide fields at random, as players leave them out: HP, and stardust or level or both."""
+def hide_at_random(examples: Examples, seed: int, keeping: Collection[str] = ()) -> Examples:
+    """Hide fields as players leave them out: HP, and stardust or level or both."""
     hp, level = np.random.default_rng([seed, Purpose.MASK]).random((2, len(examples)))
-    return examples.hiding(hp=hp >= 0.65, stardust=level >= 0.4, level=level <= 0.8)
+    hidden = {"hp": hp >= 0.65, "stardust": level >= 0.4, "level": level <= 0.8}
+    return examples.hiding(**{name: rows for name, rows in hidden.items() if name not in keeping})

@@ -1,16 +1,19 @@
 """Evolutions whose result is known."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from evocp.arrays import Floats, Ints, Mask
-from evocp.inference.request.batch import Batch
+from evocp.inference.request.batch import Batch, join_batches
 
 ALLOWED_BY = "allowed_by"
 """A column of outcomes: the version of the tables that each agreed with when it was stored."""
+Pair = tuple[str, str]
+"""An evolution's species and its target, which is empty if unnamed."""
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,11 @@ class Examples:
     def __len__(self) -> int:
         return len(self.batch)
 
-    @property
-    def are_outcomes(self) -> bool:
-        return self.batch.gives(ALLOWED_BY)
+    @cached_property
+    def log_ratio(self) -> Floats:
+        """Of the two CPs, each at the middle of the interval that the game rounds down."""
+        ratio: Floats = np.log((self.evolved_cp + 0.5) / (self.batch.numbers["cp"] + 0.5))
+        return ratio
 
     def count_distinct(self, rows: Ints) -> int:
         """Of one evolution's rows. One that was sent or typed again counts once."""
@@ -33,7 +38,7 @@ class Examples:
 
     def take(self, rows: Ints | Mask) -> "Examples":
         rows = np.arange(len(self))[rows]
-        return Examples(self.batch.take(rows.tolist()), self.evolved_cp[rows])
+        return Examples(self.batch.take(rows), self.evolved_cp[rows])
 
     def showing(self, fields: Collection[str]) -> "Examples":
         """The same evolutions, with every other column of numbers hidden."""
@@ -51,14 +56,14 @@ class Examples:
     def with_numbers(self, numbers: dict[str, Floats]) -> "Examples":
         return Examples(Batch(self.batch.species, numbers, self.batch.evolves_to), self.evolved_cp)
 
-    def pairs(self) -> list[tuple[str, str]]:
-        """Each row's species and target, which is empty if unnamed."""
+    def pairs(self) -> list[Pair]:
         targets = self.batch.evolves_to or [None] * len(self)
         return [(name, to or "") for name, to in zip(self.batch.species, targets, strict=True)]
 
-    def by_evolution(self) -> dict[tuple[str, str], Ints]:
+    @cached_property
+    def by_evolution(self) -> dict[Pair, Ints]:
         """The rows of each pair, in order."""
-        rows: dict[tuple[str, str], list[int]] = {}
+        rows: dict[Pair, list[int]] = {}
         for row, pair in enumerate(self.pairs()):
             rows.setdefault(pair, []).append(row)
         return {pair: np.array(rows[pair]) for pair in sorted(rows)}
@@ -72,3 +77,8 @@ class Examples:
         ):
             digest.update(np.nan_to_num(values, nan=-1).astype("<f8").tobytes())
         return digest.hexdigest()
+
+
+def join_examples(parts: Sequence[Examples]) -> Examples:
+    batch = join_batches([part.batch for part in parts])
+    return Examples(batch, np.concatenate([part.evolved_cp for part in parts]))

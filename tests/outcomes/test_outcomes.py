@@ -30,7 +30,7 @@ RAISED = {target: {"attack": 1.08} for target in THREE.values()}
 
 @pytest.fixture
 def service(store, tmp_path):
-    settings = {"admin_token": TOKEN, "outcome_token": "bot", "workers": 2}
+    settings = {"admin_token": TOKEN, "outcome_token": "bot", "workers": 2, "auto_fit": False}
     with serving(tmp_path, store=store, **settings) as running:
         yield running
 
@@ -63,10 +63,11 @@ def test_an_id_is_stored_once_and_an_impossible_outcome_is_kept(service, store):
 
 def test_a_malformed_request_stores_nothing_and_names_its_row(service, store):
     for fault, code, words in (
-        ({"species": "Pidgy"}, "unknown_species", "Did you mean Pidgey?"),
+        ({"species": "Nidoran"}, "ambiguous_species", "Nidoran♀"),
+        ({"species": "Nobody", "cp": None}, "missing_field", "cp"),
         ({"species": "Eevee"}, "missing_field", "Vaporeon"),
         ({"species": "Rockruff", "evolves_to": "Lycanroc"}, "invalid_evolution", "ambiguous"),
-        ({"evolves_to": "Nobody"}, "invalid_evolution", "cannot become"),
+        ({"hp_new": 0}, "impossible_pokemon", "hp_new"),
         ({"cp_new": 0}, "impossible_pokemon", "cp_new"),
         ({"cp_new": None}, "invalid_request", "cp_new"),
         ({"cp": None}, "missing_field", "cp"),
@@ -181,7 +182,9 @@ def test_retraining_follows_the_outcomes_and_keeps_the_rest(service, rules, stor
 
     refused = evocp("models", "promote", f"{algorithm}:1", store=store, status=1)
     assert f"clearly worse than {algorithm}:2" in refused.stderr
+    report(service, evolutions(rules, 200, 4, THREE, RAISED))
     ranked = read_json(evocp("evaluate", algorithm, "--outcomes", "--json", store=store))
+    assert "fitted to" in " ".join(ranked["notes"])
     best = ranked["rankings"][0]["standings"][0]
     assert (best["model"], best["unanswered"]) == (f"{algorithm}:2", 0)
     assert {one["model"]: one["unanswered"] for one in monitor(store)["models"]}[best["model"]] == 0

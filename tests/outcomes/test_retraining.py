@@ -1,10 +1,8 @@
 """Which outcomes a starter learns from, and is judged by."""
 
-import numpy as np
 import pytest
 
 import evocp as library
-from evocp.evaluation.drift import last_shift
 from tests.support.commands import evocp
 from tests.support.reference import read_json
 from tests.support.simulated import (
@@ -62,14 +60,6 @@ def test_after_a_second_change_the_first_is_forgotten(rules, store, add, first, 
     assert retrained_error(store, evolutions(rules, 300, 2, DRATINI, raised(then, DRATINI))) < 8
 
 
-def test_noise_and_typos_are_no_shift():
-    random = np.random.default_rng(0)
-    for count in [10, 50, 400, 2000] * 25:
-        ratio = random.normal(1.08, 0.02, count) * np.where(random.random(count) < 0.01, 10, 1)
-        assert last_shift(ratio) == 0
-    assert last_shift(np.repeat([1.1, 1.2, 1.05], [300, 200, 30])) == 500
-
-
 @pytest.mark.parametrize("times", [1, 2])
 def test_one_typo_rewrites_no_species(rules, store, add, times):
     (typo,) = evolutions(rules, 1, 5, DRATINI)
@@ -83,7 +73,7 @@ def test_the_gate_sees_a_loss_on_one_drifted_evolution_among_many(rules, store, 
     add(evolutions(rules, 100, 1, DRATINI, raised(1.08, DRATINI)))
     evocp("train", "gam", "--outcomes", "--promote", store=store)
     refused = evocp("train", "gam", "--seed", "3", "--promote", store=store, status=1)
-    assert "outcomes of Dratini to Dragonair" in refused.stderr
+    assert "forms whose stats changed" in refused.stderr
 
 
 def test_an_outcome_with_a_plan_is_no_slip(store, tmp_path):

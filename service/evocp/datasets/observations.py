@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
 from evocp.arrays import Ints, Mask
-from evocp.errors import ErrorCode, EvocpError
-from evocp.evaluation.examples import Examples
-from evocp.evaluation.resolving import resolve
-from evocp.evaluation.simulation import evolve
+from evocp.datasets.examples import Examples
+from evocp.datasets.simulation import evolve
+from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.game.rules import Rules
 from evocp.inference.candidates import list_candidates
+from evocp.inference.domain import Domain
 from evocp.inference.formula import formula_of
-from evocp.inference.prediction import note_faults, prepare
+from evocp.inference.prediction import checked_rows, note_faults, prepare, sole_evolutions
+from evocp.inference.records import Fault
 from evocp.inference.request.batch import Batch
 from evocp.inference.request.fields import IV_COLUMNS, Role, field_names
-from evocp.inference.request.row_errors import require_measures
+from evocp.inference.request.identity import identify
+from evocp.inference.request.row_errors import RowErrors, check_sizes, require_measures
 from evocp.sheets.rows import read_batch
 from evocp.sheets.sheet import Sheet
 
@@ -30,14 +33,12 @@ class Observations:
     """By that number, why a row is not among the examples."""
     from_ivs: bool = False
     """Whether the evolved CPs were worked out from a box's IVs, and not seen."""
+    reporters: Sequence[str] = ()
+    """Their names, by the code in the column `reporter`."""
 
     @property
     def omissions(self) -> list[str]:
         return [f"Row {row} was left out: {why}" for row, why in sorted(self.left_out.items())]
-
-    def places_among(self, whole: "Observations") -> Ints:
-        """Where each example lies in the observations that these were taken from."""
-        return np.flatnonzero(np.isin(whole.numbers, self.numbers))
 
     def without(self, reasons: dict[int, str]) -> "Observations":
         """Leave out the examples at these places."""
@@ -70,6 +71,64 @@ def observe(rules: Rules, batch: Batch, required: Sequence[str] = ()) -> Observa
         errors.flag(examples.batch.rows_giving(plan), plan, f"Only formula can follow {plan}.")
     every = Observations(examples, np.arange(len(batch)) + 1, {})
     return every.without({row: error.detail for row, error in errors.items()})
+
+
+@lru_cache(maxsize=2)
+def any_game(rules: Rules) -> Domain:
+    """It checks Pokémon as far as that needs no base stats."""
+    domain = Domain(rules.undisputed, ())
+    domain.is_formula, domain.form_table["has_exact_stats"] = True, False
+    domain.form_table["highest_cp"] = domain.form_table["highest_hp"] = np.inf
+    return domain
+
+
+def resolve(rules: Rules, batch: Batch) -> tuple[Examples, RowErrors]:
+    """Which form became which in each row of a batch that has `cp_new`, and the rows' errors.
+
+    That the tables rule a row out is no error: it may be the tables that are wrong. A name that
+    they lack is one, but only of a row that has no other.
+    """
+    naming, domain = RowErrors(batch), any_game(rules)
+    named, forms = identify(rules, batch, naming)
+    cp = np.where(naming.ok, checked_rows(domain, named, forms)["cp"], batch.numbers["cp"])
+    named = replace(named, numbers=named.numbers | {"cp": cp})
+    errors = RowErrors(batch)
+    for field in ("cp", "cp_new"):
+        detail = f"{field} is missing."
+        errors.flag(np.isnan(named.column(field)), field, detail, ErrorCode.MISSING_FIELD)
+    check_sizes(named, ["cp", "cp_new", "hp", "hp_new"], errors)
+
+    deciding = {
+        name: named.numbers[name] for name in {"cp", "gender", *IV_COLUMNS} & {*named.numbers}
+    }
+    checked = prepare(domain, replace(named, numbers=deciding))
+    sole = sole_evolutions(domain, checked.estimates)
+    targets = np.full(len(batch), None)
+    targets[sole["row"]] = rules.display[rules.chains.target[sole["chain"]]]
+    note_faults(domain, checked)
+    is_refused = np.isin(checked.rows["fault"], [Fault.NO_SUCH_TARGET, Fault.CLOSED_TARGET])
+    for at in np.flatnonzero(is_refused & errors.ok).tolist():
+        target = (batch.evolves_to or ())[at] or ""
+        meant = rules.names.read(target).forms
+        kin = rules.dex[rules.chains.target[rules.chains.of(forms[at])]]
+        if not meant:
+            errors.add(
+                at,
+                EvocpError(
+                    ErrorCode.UNKNOWN_SPECIES, f"Unknown target '{shorten(target)}'.", "evolves_to"
+                ),
+            )
+        # An evolution that the tables lack is kept. "Lycanroc" is no such thing, only unclear.
+        elif len(meant) == 1 and (kin == rules.dex[meant[0]]).sum() < 2:
+            targets[at] = rules.display[meant[0]]
+        else:
+            errors.add(at, checked.errors[at])
+    for at in naming:
+        errors.add(at, lambda row: naming[row])
+
+    numbers = {name: values for name, values in named.numbers.items() if name != "cp_new"}
+    resolved = Batch(rules.display[forms].tolist(), numbers, targets.tolist())
+    return Examples(resolved, batch.column("cp_new")), errors
 
 
 def _from_box(rules: Rules, box: Batch, required: Sequence[str]) -> Observations:

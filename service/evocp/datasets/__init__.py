@@ -1,0 +1,1 @@
+"""Evolutions whose result is known: simulated, from a file or reported, and judged once."""

@@ -2,8 +2,9 @@
 
 import argparse
 import compileall
+import subprocess
 
-from benchmarks import estimators, features, installs, interfaces, strain, versus
+from benchmarks import estimators, features, healing, installs, interfaces, strain, versus
 
 PARTS = {
     part.__name__: part
@@ -17,6 +18,8 @@ PARTS = {
         features.options,
         features.outcomes,
         features.training,
+        healing.healing,
+        healing.fitting,
         strain.interference,
         strain.refusals,
         strain.soak,
@@ -35,6 +38,7 @@ if unknown := set(arguments.parts) - PARTS.keys():
 compileall.compile_dir(installs.ROOT / "service", quiet=1)  # As an installer would.
 installs.install_peers()
 installs.install_baseline()
+subprocess.run([installs.CURRENT.command, "compile"], check=True)
 installs.CURRENT.train_starters()
 installs.BASELINE.train_starters()
 estimators.export()

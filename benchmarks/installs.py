@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 WORK = ROOT / "benchmarks/.work"
 LEARNED = ["linear", "tree", "svr", "gam"]
 MODELS = ["formula", *LEARNED]
-BASELINE_COMMIT = "4aa1280"
+BASELINE_COMMIT = "d72052c"
 
 _SAME_AS_EVOCP = ["numpy", "scikit-learn", "uvicorn", "uvloop", "orjson"]
 _PEERS = {

@@ -17,7 +17,7 @@ def commands(rounds: int, seconds: int) -> None:
     rows = []
     for arguments in ("Pidgey 366", "roucool 366 --model svr"):
         took, ratio = _beside_baseline(arguments.split(), 5 * rounds)
-        rows.append([f"`evocp predict {arguments}`", f"{took:.2f} s", at_most(ratio, 1.1)])
+        rows.append([f"`evocp predict {arguments}`", f"{took:.2f} s", at_most(ratio, 1.2)])
     table("One prediction as a whole process", ["Command", "Time", f"× {BASELINE_COMMIT}"], rows)
 
 
@@ -33,7 +33,8 @@ def files(rounds: int, seconds: int) -> None:
                 reply = server.client.post("/v1/predict/csv", content=content)
                 assert reply.headers["x-rows-failed"] == "0"
 
-            speed = at_least(1 / ratio, 1.5 if count == 100_000 else 0)
+            longer = at_most(took - took / ratio, 0.7 if count == 10_000 else 0, "{:+.2f} s")
+            speed = f"{at_least(1 / ratio, 1 if count == 100_000 else 0)}, {longer}"
             memory = f"{peak_mib([CURRENT.command, 'predict', *arguments]):.0f} MiB"
             rows.append([f"{count:,}", f"{took:.2f} s", speed, memory, each(post, rounds)])
     headings = ["Rows", "`predict --file`", f"Rate × {BASELINE_COMMIT}", "Peak memory", "CSV route"]

@@ -21,11 +21,10 @@ Targets = dict[str, dict[str, float]]
 def singles(rounds: int, seconds: int) -> None:
     with _everyone() as urls:
         for connections, targets in {
-            32: {
-                ROUTE: dict.fromkeys(LEARNED, 3),
-                LIMIT: dict.fromkeys(LEARNED, 0.52) | {"formula": 0.42},
-            },
-            1: {MLSERVER: dict.fromkeys(MODELS, 2)},
+            1: dict.fromkeys([MOSEC, ROUTE, MLSERVER], dict.fromkeys(MODELS, 1.05))
+            | {BASELINE_COMMIT: dict.fromkeys(LEARNED, 2) | {"formula": 2.5}},
+            4: {BASELINE_COMMIT: {"formula": 1.7}},
+            32: {BASELINE_COMMIT: dict.fromkeys(LEARNED, 1.2) | {"formula": 1.4}},
         }.items():
             loads = _own(urls, "/v1/predict?model={}", workload.singles, connections)
             for model, asked in loads.items():
@@ -41,10 +40,7 @@ def batches(rounds: int, seconds: int) -> None:
         loads = _own(urls, "/v2/models/{}/infer", workload.tensors, 4)
         for model, asked in loads.items():
             asked |= _peers(urls, model, rows, 4)
-        targets = {
-            MOSEC: {"linear": 0.9, "tree": 0.9, "svr": 2.5},
-            BASELINE_COMMIT: {"formula": 1.5},
-        }
+        targets = {BASELINE_COMMIT: dict.fromkeys(LEARNED, 1.2) | {"formula": 1.5, "svr": 1}}
         _compare("Rows a second in 1,000-row JSON tensors", loads, targets, rows, rounds, seconds)
         loads = _own(urls, "/v1/predict/batch?model={}", workload.batches, 4)
         _compare("Rows a second in 1,000-row JSON batches", loads, targets, rows, rounds, seconds)
@@ -68,15 +64,18 @@ def footprint(rounds: int, seconds: int) -> None:
         ]
         for _ in range(rounds)
     ]
-    measures = [("Start to first prediction", "{:.2f} s"), ("Resident memory", "{:.0f} MiB")]
+    measures = [
+        ("Start to first prediction", "{:.2f} s", 0, 0.9),
+        ("Resident memory", "{:.0f} MiB", 240, 0),
+    ]
     rows = [
         [
             name,
-            form.format(median(run[0][at] for run in runs)),
-            at_most(median(run[0][at] / run[1][at] for run in runs), 1.1),
-            at_most(median(run[0][at] / run[2][at] for run in runs), 0.5),
+            at_most(median(run[0][at] for run in runs), most, form),
+            f"{median(run[0][at] / run[1][at] for run in runs):.2f}",
+            at_most(median(run[0][at] / run[2][at] for run in runs), share),
         ]
-        for at, (name, form) in enumerate(measures)
+        for at, (name, form, most, share) in enumerate(measures)
     ]
     table("Start and memory", ["", OWN, f"× {BASELINE_COMMIT}", f"× {MLSERVER}"], rows)
 

@@ -11,8 +11,9 @@ import pytest
 from evocp import ErrorCode
 from evocp.settings import Settings
 from evocp.training.parameters import PARAMETERS
-from tests.support.commands import ADMIN, BIN, ROOT, TOKEN, environment
-from tests.support.simulated import TEN, evolutions, masterfile, showing
+from tests.support.commands import ADMIN, BIN, ROOT, TOKEN, environment, evocp, wait_for
+from tests.support.rebalances import masterfile_with_machoke
+from tests.support.simulated import evolutions, showing
 
 RUNNABLE = [
     "README.md",
@@ -80,11 +81,12 @@ def test_every_setting_error_code_and_parameter_is_documented():
     assert [name for name in names if f"`{name}`" not in read("docs/training.md")] == []
 
 
-def test_the_day_of_a_rebalance(admin_server, rules, tmp_path):
+def test_the_day_of_a_rebalance(admin_server, rules, data, tmp_path):
     changes = {"Machoke": {"attack": 1.08}}
     rows = evolutions(rules, 1000) + evolutions(rules, 2000, seed=1, changes=changes)
     outcomes = {"outcomes": showing(rows, "hp", "stardust", "cp_new")}
     admin_server.client.post("/v1/outcomes", json=outcomes, headers=ADMIN).raise_for_status()
-    (tmp_path / "master-latest-raw.json").write_text(masterfile(rules, TEN, changes))
+    wait_for(lambda: admin_server.client.get("/v1/models/formula").json()["live"] != 1)
+    (tmp_path / "master-latest-raw.json").write_text(masterfile_with_machoke(data))
     run_examples("docs/rebalance.md", admin_server, tmp_path)
-    assert admin_server.client.get("/v1/models/gam").json()["live"] == 3
+    assert "Machoke: attack 177 to 191" in evocp("models", "show", "formula", cwd=tmp_path).stdout

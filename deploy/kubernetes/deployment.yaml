@@ -32,7 +32,7 @@ spec:
       containers:
         - name: evocp
           # The store is the image's own /models, so every replica has the same versions.
-          image: evocp:0.2.0
+          image: evocp:0.3.0
           ports:
             - name: http
               containerPort: 8000
@@ -62,9 +62,9 @@ spec:
           resources:
             requests:
               cpu: 500m
-              memory: 256Mi
+              memory: 320Mi
             limits:
-              memory: 1Gi # For one worker with the default EVOCP_MAX_HELD_BYTES.
+              memory: 1280Mi # For one worker with the default EVOCP_MAX_HELD_BYTES, and a workbook.
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false

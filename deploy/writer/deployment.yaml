@@ -5,7 +5,7 @@ metadata:
   labels:
     app.kubernetes.io/name: evocp-writer
 spec:
-  # Never two at once: SQLite must not be written from two nodes.
+  # Never two at once: the outcomes' volume mounts on one node.
   replicas: 1
   strategy:
     type: Recreate
@@ -24,17 +24,20 @@ spec:
         runAsNonRoot: true
         runAsUser: 10001
         runAsGroup: 10001
+        # Kubernetes applies this to the outcomes' volume, but by default not to the store's.
         fsGroup: 10001
         seccompProfile:
           type: RuntimeDefault
       containers:
         - name: evocp
-          image: evocp:0.2.0
+          image: evocp:0.3.0
           env:
             - name: EVOCP_ADMIN_TOKEN_FILE
               value: /tokens/admin
             - name: EVOCP_OUTCOME_TOKEN_FILE
               value: /tokens/outcome
+            - name: EVOCP_OUTCOMES
+              value: /outcomes
           ports:
             - name: http
               containerPort: 8000
@@ -58,9 +61,9 @@ spec:
           resources:
             requests:
               cpu: 500m
-              memory: 512Mi
+              memory: 768Mi
             limits:
-              memory: 1536Mi # The server's most, and a training job's beside it.
+              memory: 2560Mi # The server's most, with a training job and a fit beside it.
           securityContext:
             readOnlyRootFilesystem: true
             allowPrivilegeEscalation: false
@@ -70,6 +73,8 @@ spec:
           volumeMounts:
             - name: store
               mountPath: /models
+            - name: outcomes
+              mountPath: /outcomes
             - name: tokens
               mountPath: /tokens
               readOnly: true
@@ -79,6 +84,9 @@ spec:
         - name: store
           persistentVolumeClaim:
             claimName: evocp-store
+        - name: outcomes
+          persistentVolumeClaim:
+            claimName: evocp-outcomes
         - name: tokens
           secret:
             secretName: evocp-tokens

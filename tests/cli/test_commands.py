@@ -161,7 +161,7 @@ def test_a_model_that_answers_few_rows_is_listed_and_not_ranked(store, data):
         ("models verify --store nothere", 1, "no model store at nothere"),
         ("models verify --store .", 1, "no model to verify"),
         ("models list --store nothere", 1, "no model store at nothere"),
-        ("train forest", 1, "'linear', 'tree', 'svr' or 'gam'"),
+        ("train forest", 1, "'linear', 'tree', 'svr', 'gam' or 'formula'"),
         ("train svr --set C=1 --set C=2", 2, "more than once"),
         ("train svr --encoding utf-8", 2, "--encoding has no effect"),
         ("train svr --outcomes", 1, "no outcomes yet"),
@@ -174,7 +174,7 @@ def test_a_model_that_answers_few_rows_is_listed_and_not_ranked(store, data):
         ("train svr --features hp", 1, "observed rows"),
         ("models show nope", 1, "Unknown model"),
         ("models promote svr", 2, "which version"),
-        ("models delete formula:1", 1, "built in"),
+        ("models delete formula:1", 1, "is live"),
         ("evaluate nope", 1, "Unknown model"),
     ],
 )

@@ -13,12 +13,15 @@ import httpx
 import pytest
 from packaging.utils import canonicalize_name
 
+from tests.support import reference
 from tests.support.callers import Caller
 from tests.support.commands import ADMIN, BIN, ROOT, TOKEN, free_port, require_tool, wait_for
 from tests.support.docker import BASE, IMAGE, engine_with_image
 from tests.support.http import PIDGEY
+from tests.support.rebalances import Game, masterfile_with_machoke
 
 USER = 10001
+PERFECT = reference.named_ivs((15, 15, 15))
 STARTERS = ["gam", "linear", "svr", "tree"]
 COMPOSE_ON_LOOPBACK = """
 services:
@@ -51,11 +54,12 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def writer_and_replica(engine):
-    """Two servers on one new volume. The first has the admin token; the second can only read."""
+def writer_and_replica(engine, folder):
+    """Two servers on one new volume. The first takes outcomes; the second can only read."""
     volume = f"--volume={engine.docker('volume', 'create')}:/models"
+    log = f"--volume={folder}:/outcomes"
     with (
-        engine.serving(volume, admin_token=TOKEN) as writer,
+        engine.serving(volume, log, admin_token=TOKEN, outcomes="/outcomes") as writer,
         engine.serving(f"{volume}:ro") as replica,
     ):
         yield writer, replica
@@ -179,6 +183,29 @@ def test_a_read_only_replica_follows_its_writer(writer_and_replica):
     assert train(writer.client, promote=True, force=True)["is_live"]
     wait_for(lambda: replica.predict("linear", **PIDGEY).json()["model"] == "linear:2")
     assert replica.predict("linear", **PIDGEY).json() == writer.predict("linear:2", **PIDGEY).json()
+
+
+def test_a_writer_and_its_replica_go_through_a_whole_rebalance(
+    engine, writer_and_replica, rules, data, folder
+):
+    writer, replica = writer_and_replica
+    changes = {"Machoke": {"attack": 1.08}}
+    game, machop = Game(rules, 1, changes), {"species": "Machop", "level": 20, "ivs": PERFECT}
+    truth = reference.cp(game.forms["Machoke"], 20, (15, 15, 15))
+
+    def answer():
+        (machoke,) = replica.predict(**machop).json()["evolutions"]
+        return machoke["cp"] == truth, "provisional" in machoke
+
+    assert answer() == (False, False)
+    outcomes = {"outcomes": game.of_each([("Machop", "Machoke")], 20)}
+    writer.client.post("/v1/outcomes", json=outcomes, headers=ADMIN).raise_for_status()
+    wait_for(lambda: answer() == (True, True))
+
+    (folder / "master.json").write_text(masterfile_with_machoke(data))
+    importing = ["evocp", "rules", "import", "/outcomes/master.json"]
+    engine.docker("exec", writer.name, *importing)
+    wait_for(lambda: answer() == (True, False))
 
 
 def test_several_workers_need_only_a_writable_tmp(engine, folder):

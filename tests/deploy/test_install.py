@@ -63,7 +63,7 @@ def served(installed, tmp_path_factory):
 
 def test_the_wheel_holds_every_file_of_the_package(wheel):
     source = ROOT / "service"
-    files = [path for path in source.glob("evocp/**/*.*") if path.suffix != ".pyc"]
+    files = [path for path in source.glob("evocp/**/*.*") if "__pycache__" not in path.parts]
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if name.startswith("evocp/")}
     assert packed == {path.relative_to(source).as_posix() for path in files}

@@ -80,7 +80,7 @@ def test_the_manifests_follow_the_kubernetes_schemas(release):
 def test_the_writers_manifests_follow_them_too():
     done = validate_kubernetes(OLDEST_KUBERNETES, *(ROOT / "deploy/writer").iterdir())
     passed = re.findall(r"passed for resource (\w+)/", done.stdout)
-    assert sorted(passed) == ["deployment", "persistentvolumeclaim", "service"], done.stdout
+    assert sorted(passed) == ["deployment", *["persistentvolumeclaim"] * 2, "service"], done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
 """A rebalance as an operator lives it: a writer with two workers, and a replica."""
 
-import json
-
 import pytest
 
 from tests.support import reference
 from tests.support.commands import ADMIN, TOKEN, evocp, serving, wait_for
-from tests.support.rebalances import Game
+from tests.support.rebalances import Game, masterfile_with_machoke
 from tests.support.reference import named_ivs, read_json
 from tests.support.simulated import TEN, as_csv, masterfile, ordinary_pairs, rebalanced_tables
 
@@ -134,11 +132,8 @@ def test_with_auto_fit_off_answers_turn_provisional_and_a_job_fits(store, game, 
 def test_published_tables_that_explain_the_outcomes_replace_the_fitted_ones(
     rules, data, store, game, machop, tmp_path
 ):
-    master = json.loads((data / "game/masterfile-2026-08-21.json").read_bytes())
-
     def imported(attack, *options, status=0):
-        master["pokemon"]["67"]["attack"] = attack
-        (tmp_path / "master.json").write_text(json.dumps(master))
+        (tmp_path / "master.json").write_text(masterfile_with_machoke(data, attack))
         return evocp(
             "rules", "import", tmp_path / "master.json", *options, store=store, status=status
         )

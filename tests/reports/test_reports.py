@@ -57,7 +57,7 @@ def test_a_report_explains_a_starter_and_a_users_model(store, rules, tmp_path, m
 
 
 def test_formula_has_no_report(tmp_path):
-    assert "built in" in evocp("report", "formula", cwd=tmp_path, status=1).stderr
+    assert "is not trained" in evocp("report", "formula", cwd=tmp_path, status=1).stderr
 
 
 def test_the_study_reproduces_the_errors_on_the_other_65_rows(data, tmp_path):

@@ -168,7 +168,7 @@ def test_damage_takes_out_only_its_own_version(store, tmp_path):
             damaged[version := add_version(store)] = file
             damage(store / f"svr/{version}" / file)
     damaged[version := add_version(store)] = "newer release"
-    reseal(store / f"svr/{version}", format_version=3)
+    reseal(store / f"svr/{version}", format_version=99)
     (store / "tree/1/weights.npz").write_bytes(b"")
     (store / "gam/state.json").write_text("{")
 

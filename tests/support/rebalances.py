@@ -1,6 +1,7 @@
 """Simulated rebalances, and what callers get afterwards. Pokémon come from `reference`."""
 
 import csv
+import json
 import random
 from dataclasses import replace
 from itertools import product
@@ -186,3 +187,10 @@ def with_bad_reporter(service, game, pairs, fault, way, is_named, rounds=4):
         review = service.report(outcomes)
         service.heal()
     return review
+
+
+def masterfile_with_machoke(data, attack=191):
+    """The real one, with the attack that Machoke has at 8% more, or with another."""
+    master = json.loads((data / "game/masterfile-2026-08-21.json").read_bytes())
+    master["pokemon"]["67"]["attack"] = attack
+    return json.dumps(master)

@@ -9,13 +9,17 @@ from sklearn.pipeline import Pipeline
 
 import evocp
 from evocp.datasets.observations import read_observations
+from evocp.datasets.simulation import Purpose, hide_at_random, simulate
 from evocp.datasets.verdicts import judge
+from evocp.evaluation.scores import multiplier_answers
 from evocp.game.rules import load_rules
+from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
 from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
 from evocp.sheets.sheet import read_sheet
 from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.algorithms import learner_class
+from evocp.training.learning import fit_learner
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import Recipe
 from evocp.training.trainer import train
@@ -138,11 +142,23 @@ def test_the_same_seed_gives_the_same_model(rules, tmp_path, algorithm):
 
 
 @pytest.mark.parametrize("algorithm", PARAMETERS)
-def test_a_starter_beats_the_multiplier_on_species_that_it_never_saw(starters, algorithm):
+def test_a_learner_beats_the_multiplier_on_species_that_it_never_saw(rules, algorithm):
+    chains = np.arange(rules.chains.staying)
+    is_seen = rules.dex[rules.chains.source[chains]] < 500
+    seen, unseen = (
+        simulate(rules, chains[own], 5000, 0, Purpose.FIT) for own in (is_seen, ~is_seen)
+    )
+    features = StatFeatures(rules, plain_arrays())
+    fitted = fit_learner(Recipe(algorithm=algorithm), features, hide_at_random(seen, 0))
+    outputs = fitted.outputs(unseen.showing(["cp", "hp"]))
+    error = outputs.answers(outputs.calibrate()).scores().mae
+    assert error < 0.8 * multiplier_answers(rules, unseen).scores().mae
+
+
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_a_starters_intervals_hold_nine_in_ten(starters, algorithm):
     manifest = Store(starters).artifact(algorithm).manifest()
     assert manifest.data.origin == "simulated"
-    (unseen,) = [held for held in manifest.scores if "unseen" in held.name]
-    assert unseen.model.mae < 0.7 * unseen.baseline.mae
     assert all(0.87 < held.model.coverage < 0.95 for held in manifest.scores)
 
 

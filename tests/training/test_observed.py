@@ -129,7 +129,7 @@ def test_tuning_leaves_a_set_parameter_alone(fit, tmp_path):
             {"algorithm": "svr", "parameters": {"C": 0}},
             "C: Input should be greater than 0",
         ),
-        (HEADER + ROWS, {"algorithm": "forest"}, "'linear', 'tree', 'svr' or 'gam'"),
+        (HEADER + ROWS, {"algorithm": "forest"}, "'linear', 'tree', 'svr', 'gam' or 'formula'"),
         (HEADER + ROWS, {"name": None}, "needs a name"),
         (HEADER + ROWS, {"name": "linear"}, "built-in"),
         (HEADER + ROWS, {"name": "formula"}, "built-in"),

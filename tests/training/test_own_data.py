@@ -117,7 +117,7 @@ def test_a_file_with_times_is_followed_from_its_drift_on(rules, fit):
     timed += [row | {"time": "2026-12-20"} for row in after]
     model, left_out = fit(timed[::-1], fields=(*SEEN, "time"))
     test = evolutions(rules, 1000, 2, changes=STRONGER)
-    assert "before Gastly drifted" in left_out[0]
+    assert "before most species drifted" in left_out[0]
     assert score(model, showing(test, *SEEN), test).mae < 8
 
 

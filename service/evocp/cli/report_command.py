@@ -8,7 +8,9 @@ from typer import Argument, Option, Typer
 from evocp.cli.extras import needing_plots
 from evocp.cli.options import StoreOption, guard_inputs, open_store
 from evocp.cli.output import say
+from evocp.errors import ErrorCode, EvocpError
 from evocp.files import write_whole
+from evocp.inference.model_id import FORMULA
 from evocp.library import use_model
 
 app = Typer(add_completion=False)
@@ -27,6 +29,9 @@ def report(
 
     settings, registry = open_store(store)
     artifact = registry.store.artifact(*use_model(registry, settings, model).id)
+    if artifact.name == FORMULA:
+        detail = "formula is not trained, so it has no report. Try: evocp models show formula"
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail)
     out = out or Path(f"{artifact.name}-{artifact.version}.html")
     guard_inputs(out, settings)
     write_whole(out, [render_report(artifact).encode()])

@@ -10,7 +10,7 @@ from evocp.store.manifest import Record
 from evocp.store.registry import Registry
 
 
-class Verdict(Record):
+class Verification(Record):
     model: str
     ok: bool
     error: str | None
@@ -18,7 +18,7 @@ class Verdict(Record):
 
 def verify(
     registry: Registry, references: Iterable[str], replay: Callable[[Artifact], None] | None = None
-) -> Iterator[Verdict]:
+) -> Iterator[Verification]:
     """A verdict on each version, and on any live pointer that is damaged.
 
     A name alone stands for all its versions. `replay` is a further check to put each through.
@@ -45,9 +45,9 @@ def verify(
             yield _verdict(str(artifact.id), partial(check, artifact))
 
 
-def _verdict(model: str, check: Callable[[], object]) -> Verdict:
+def _verdict(model: str, check: Callable[[], object]) -> Verification:
     try:
         check()
     except EvocpError as error:
-        return Verdict(model=model, ok=False, error=error.detail)
-    return Verdict(model=model, ok=True, error=None)
+        return Verification(model=model, ok=False, error=error.detail)
+    return Verification(model=model, ok=True, error=None)

@@ -123,12 +123,13 @@ class Store(StoreFolder):
     def publish(self, name: str, files: Mapping[str, bytes]) -> int:
         """Add a version, which appears whole or not at all, and is not live."""
         with self.writing() as scratch:
+            _write_all(scratch, files)
             issued = map(int, filter(VERSION.fullmatch, entries(self.root / name / _ISSUED)))
             version = max([0, *issued, *self.versions(name)]) + 1
             self._mark_issued(name, version)
             with suppress(EvocpError):  # A damaged pointer stays so, until a promotion mends it.
                 self.pointer(name).save(self.root / name)
-            self._fill(scratch, files, self.root / name / str(version))
+            _move_in(scratch, self.root / name / str(version))
             return version
 
     def promote(self, name: str, version: int, approve: Approval, *, replace: bool = False) -> None:
@@ -184,7 +185,8 @@ class Store(StoreFolder):
             texts = {name: text.encode() for name, text in to_texts(tables).items()}
             with self.writing() as scratch:
                 if not folder.exists():
-                    self._fill(scratch, with_manifest(manifest, texts), folder)
+                    _write_all(scratch, with_manifest(manifest, texts))
+                    _move_in(scratch, folder)
         return tables.version
 
     def manifest_of_tables(self, version: int) -> TablesManifest | None:
@@ -255,13 +257,6 @@ class Store(StoreFolder):
                 needed |= {fit.published} if (fit := self.fit_of(version)) else set()
         return needed
 
-    def _fill(self, scratch: Path, files: Mapping[str, bytes], folder: Path) -> None:
-        for name, content in files.items():
-            write_whole(scratch / name, [content])
-        folder.parent.mkdir(exist_ok=True)
-        scratch.rename(folder)
-        sync(folder.parent)
-
     def _mark_issued(self, name: str, version: int) -> None:
         (self.root / name / _ISSUED).mkdir(parents=True, exist_ok=True)
         (self.root / name / _ISSUED / str(version)).touch()
@@ -273,3 +268,14 @@ class Store(StoreFolder):
         replaced = f", in place of {name}:{before}" if before else ""
         how = change.action.replace("_", " ")
         logger.info("%s:%d is live (%s)%s.", name, change.version, how, replaced)
+
+
+def _write_all(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, [content])
+
+
+def _move_in(scratch: Path, folder: Path) -> None:
+    folder.parent.mkdir(exist_ok=True)
+    scratch.rename(folder)
+    sync(folder.parent)

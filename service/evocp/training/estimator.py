@@ -25,7 +25,7 @@ from evocp.game.tables import from_texts, to_texts
 from evocp.inference.learned.feature_sets import FEATURE_SETS
 from evocp.inference.prediction import note_faults, prepare
 from evocp.inference.request.frames import ManyPokemon, read_pokemon
-from evocp.training.fitting import FittedLearner
+from evocp.training.learning import FittedLearner
 from evocp.training.own_data import fit_own_data, screen
 from evocp.training.recipe import read_recipe
 

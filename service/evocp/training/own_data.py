@@ -20,7 +20,7 @@ from evocp.inference.prediction import note_faults, prepare
 from evocp.inference.records import Fault
 from evocp.outcomes.fitting.family import find_families
 from evocp.outcomes.fitting.table_fit import fit_family
-from evocp.training.fitting import FittedLearner, fit_learner
+from evocp.training.learning import FittedLearner, fit_learner
 from evocp.training.recipe import Recipe
 
 _OF_LEVEL = ["stardust", "level", "level_max"]

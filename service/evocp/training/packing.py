@@ -17,7 +17,7 @@ from evocp.store.artifact import Weights, pack
 from evocp.store.manifest import Comparison, Manifest, TrainedRecipe
 from evocp.store.staleness import snapshot
 from evocp.training.estimator import EvolutionRegressor
-from evocp.training.fitting import FittedLearner
+from evocp.training.learning import FittedLearner
 from evocp.training.recipe import Recipe
 from evocp.training.validation import ValidatedLearner
 

@@ -19,7 +19,7 @@ from evocp.game.rules import Rules
 from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
 from evocp.inference.learned.features import COMBINATIONS
 from evocp.store.manifest import DataOrigin, HeldOut
-from evocp.training.fitting import (
+from evocp.training.learning import (
     FEWEST_FOR_INTERVALS,
     FittedLearner,
     Outputs,

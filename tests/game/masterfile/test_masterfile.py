@@ -53,7 +53,9 @@ def test_a_rebalance_is_a_data_change(masterfile, store, tmp_path):
     master = json.loads(masterfile.read_bytes())
     master["pokemon"]["17"]["attack"] *= 2
     (tmp_path / "new.json").write_text(json.dumps(master))
-    imported = read_json(evocp("rules", "import", "new.json", "--json", cwd=tmp_path))
+    imported = read_json(
+        evocp("rules", "import", "new.json", "--out=rules", "--json", cwd=tmp_path)
+    )
     assert imported["changed"] == ["Pidgeotto"]
     assert imported["changes"] == ["Pidgeotto: attack 117 to 234"]
 
@@ -112,7 +114,7 @@ def test_an_entry_without_a_proper_id_is_left_out_and_listed(
 ):
     spoil(master := json.loads(masterfile.read_bytes()))
     (tmp_path / "new.json").write_text(json.dumps(master))
-    done = evocp("rules", "import", "new.json", "--json", cwd=tmp_path)
+    done = evocp("rules", "import", "new.json", "--out=rules", "--json", cwd=tmp_path)
     assert any(line.endswith(said) for line in read_json(done)["left_out"])
     assert said in done.stderr
     assert read_json(done)["changes"] == changes

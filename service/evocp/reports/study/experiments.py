@@ -6,7 +6,7 @@ import numpy as np
 
 from evocp.arrays import Floats
 from evocp.reports.study import families
-from evocp.reports.study.families import Family, ScoredFamily, score_family
+from evocp.reports.study.families import ModelFamily, ScoredFamily, score_family
 from evocp.reports.study.sample import Sample
 from evocp.training.descent import DivergenceError, GradientDescentRegressor
 
@@ -22,7 +22,7 @@ class Resampling:
     """One degree, fitted to many draws of ten rows and judged on the rows not drawn."""
 
     degree: int
-    fits: list[Family]
+    fits: list[ModelFamily]
     bias: float
     """The root mean square error of the average fit. It includes the data's own noise."""
     deviation: float

@@ -21,15 +21,15 @@ SLIGHT_PENALTY = 1e-6
 
 
 @dataclass(frozen=True)
-class Family:
+class ModelFamily:
     name: str
     inputs: Callable[[Rows], Floats]
     pipeline: Pipeline
     by_species: bool = False
 
-    def fit(self, rows: Rows) -> "Family":
+    def fit(self, rows: Rows) -> "ModelFamily":
         fitted = clone(self.pipeline).fit(self.inputs(rows), rows.cp_new)
-        return Family(self.name, self.inputs, fitted, self.by_species)
+        return ModelFamily(self.name, self.inputs, fitted, self.by_species)
 
     def predict(self, rows: Rows) -> Floats:
         predicted: Floats = self.pipeline.predict(self.inputs(rows))
@@ -43,7 +43,7 @@ class Family:
 class ScoredFamily:
     """A family fitted to the ten, with its errors on them and on rows that it did not see."""
 
-    fitted: Family
+    fitted: ModelFamily
     train_errors: Floats
     test_errors: Floats
 
@@ -53,10 +53,10 @@ class ScoredFamily:
         return float(np.linalg.norm(self.train_errors) / len(self.train_errors))
 
 
-def score_family(family: Family, sample: Sample) -> ScoredFamily:
+def score_family(family: ModelFamily, sample: Sample) -> ScoredFamily:
     ten, fitted = sample.train, family.fit(sample.train)
 
-    def errors(model: Family, train: Rows, test: Rows) -> Floats:
+    def errors(model: ModelFamily, train: Rows, test: Rows) -> Floats:
         test = test[np.isin(test.species, train.species)] if family.by_species else test
         return model.predict(test) - test.cp_new if len(test) else np.empty(0)
 
@@ -68,43 +68,43 @@ def score_family(family: Family, sample: Sample) -> ScoredFamily:
     return ScoredFamily(fitted, errors(fitted, ten, ten), held_out)
 
 
-def polynomial(degree: int) -> Family:
-    return Family(f"degree {degree}", _cp, make_pipeline(PolynomialTerms(degree), _descent()))
+def polynomial(degree: int) -> ModelFamily:
+    return ModelFamily(f"degree {degree}", _cp, make_pipeline(PolynomialTerms(degree), _descent()))
 
 
-def line_per_species() -> Family:
+def line_per_species() -> ModelFamily:
     descent = make_pipeline(_descent(SLIGHT_PENALTY))
-    return Family(
+    return ModelFamily(
         "a line per species", lambda rows: _species_terms(rows, 1), descent, by_species=True
     )
 
 
-def everything_squared(l2: float) -> Family:
+def everything_squared(l2: float) -> ModelFamily:
     """A parabola in CP for each species, and one each in HP, weight and height: 18 weights."""
 
     def inputs(rows: Rows) -> Floats:
         return np.hstack([_species_terms(rows, 2), PolynomialTerms(2).fit_transform(rows.measures)])
 
-    return Family(f"λ = {l2:g}", inputs, make_pipeline(_descent(l2)), by_species=True)
+    return ModelFamily(f"λ = {l2:g}", inputs, make_pipeline(_descent(l2)), by_species=True)
 
 
-def quintic(l2: float) -> Family:
+def quintic(l2: float) -> ModelFamily:
     """Standardised, or the penalty would hardly reach the tiny weights of the high powers."""
     pipeline = make_pipeline(PolynomialTerms(5), StandardScaler(), _descent(l2))
-    return Family(f"λ = {l2:g}", _cp, pipeline)
+    return ModelFamily(f"λ = {l2:g}", _cp, pipeline)
 
 
-def tree() -> Family:
+def tree() -> ModelFamily:
     """With the textbook's rule: five samples or fewer are not split."""
     parameters = TreeParameters(
         criterion="squared_error", max_depth=None, min_samples_split=6, min_samples_leaf=1
     )
-    return Family("tree", _cp, Tree(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
+    return ModelFamily("tree", _cp, Tree(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
 
 
-def svr() -> Family:
+def svr() -> ModelFamily:
     parameters = SvrParameters(C=100, epsilon=0.15, gamma=0.1)
-    return Family("svr", _cp, Svr(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
+    return ModelFamily("svr", _cp, Svr(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
 
 
 def _descent(l2: float = 0.0) -> GradientDescentRegressor:

@@ -1,7 +1,6 @@
 """A file's result as a CSV that spreadsheets open safely."""
 
 import codecs
-import csv
 from collections.abc import Iterator, Sequence
 from operator import add
 from typing import Any
@@ -15,7 +14,7 @@ from evocp.inference.columns import to_columns, unevolved_columns
 from evocp.inference.notes import row_notes
 from evocp.inference.outputs import OUTPUTS, UNEVOLVED, Output
 from evocp.inference.prediction import Predictions
-from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
+from evocp.sheets.results.safe_csv import as_text, csv_lines, encode, text_lines
 from evocp.sheets.results.sheet_result import SheetResult
 
 MAX_RESULT_BYTES = 256 * 2**20
@@ -27,11 +26,10 @@ def write_csv(result: SheetResult) -> Iterator[bytes]:
     headings = [output.heading for output in outputs]
     added = ["row", "model", *headings, *UNEVOLVED, "prediction_note", "error"]
     # Without the mark, Excel reads UTF-8 as the machine's own code page.
-    yield codecs.BOM_UTF8 + encode(csv_lines([as_text([_renamed(header, added)])[0] + added]))
+    yield codecs.BOM_UTF8 + encode(csv_lines([[*map(as_text, _renamed(header, added)), *added]]))
     for part in result:
         # A row's own cells are written once, and repeated for each of its evolutions.
-        own = csv_lines(as_text([row[: len(header)] for row in part.block.rows]))
-        own = [line.removesuffix(csv.excel.lineterminator) for line in own]
+        own = text_lines([row[: len(header)] for row in part.block.rows])
         starts = [f"{line},{row},{model}," for row, line in enumerate(own, part.first_row)]
         rows, lines = _lines(part.predictions, outputs)
         piece = encode(map(add, map(starts.__getitem__, rows), csv_lines(lines)))
@@ -70,7 +68,7 @@ def _lines(
     notes = row_notes(predictions)
     ends = [(*cells, notes.get(row), None) for row, cells in enumerate(zip(*own, strict=True))]
     for row, error in predictions.errors.items():
-        ends[row] = (*[None] * len(own), None, *as_text([[error.detail]])[0])
+        ends[row] = (*[None] * len(own), None, as_text(error.detail))
     order = sorted(range(len(rows)), key=rows.__getitem__)
     return sorted(rows), [lines[at] + ends[rows[at]] for at in order]
 

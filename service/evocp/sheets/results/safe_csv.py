@@ -5,17 +5,24 @@ import re
 from collections.abc import Iterable
 from types import SimpleNamespace
 
+LINE_END = csv.excel.lineterminator
 # What a spreadsheet would run. A lone dash and a plain negative number are left alone.
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?![\d.,]*\s*\Z))|[\t\r]")
+_NEEDS_CARE = re.compile(r'[,"\r\n\t=@+-]')
 
 
-def as_text(rows: list[list[str]]) -> list[list[str]]:
-    """`rows`, with an apostrophe before each cell that a spreadsheet would take for a formula."""
-    risky = set(filter(_FORMULA.match, set().union(*rows)))
-    return [
-        row if risky.isdisjoint(row) else [f"'{cell}" if cell in risky else cell for cell in row]
-        for row in rows
-    ]
+def as_text(cell: str) -> str:
+    """With an apostrophe before it, if a spreadsheet would take it for a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def text_lines(rows: list[list[str]]) -> list[str]:
+    """Rows of users' text as CSV, without line endings. Cells repeat, so each is written once."""
+    written = {}
+    for cell in filter(_NEEDS_CARE.search, set().union(*rows)):
+        if (text := csv_lines([[as_text(cell)]])[0].removesuffix(LINE_END)) != cell:
+            written[cell] = text
+    return [",".join(map(written.get, row, row) if written else row) for row in rows]
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> list[str]:

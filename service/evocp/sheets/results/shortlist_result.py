@@ -13,7 +13,7 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.game.search_strings import STATUSES, Language
 from evocp.game.stats import IV_NAMES
 from evocp.inference.request.fields import IV_COLUMNS
-from evocp.sheets.results.safe_csv import as_text, csv_lines, encode
+from evocp.sheets.results.safe_csv import LINE_END, csv_lines, encode, text_lines
 from evocp.sheets.results.sheet_result import SheetResult, Summary
 from evocp.sheets.results.shortlist import Judge, Order, ShortlistLine, entry_of
 
@@ -46,7 +46,7 @@ def write_shortlist_csv(result: SheetResult, league: str, language: Language) ->
 
     def write(lines: list[ShortlistLine]) -> list[bytes]:
         cells = [[_text(cell) for cell in _cells(line, league).values()] for line in lines]
-        return [encode([line]) for line in csv_lines(as_text(cells))]
+        return [encode([line, LINE_END]) for line in text_lines(cells)]
 
     yield codecs.BOM_UTF8 + encode(csv_lines([_cells({"pokemon": {}}, league)]))
     judge = Judge(result, league, language)

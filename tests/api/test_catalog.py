@@ -2,7 +2,10 @@
 
 import pytest
 
-from tests.support.http import assert_problem
+from tests.support.commands import serving
+from tests.support.http import PIDGEY, assert_problem
+from tests.support.interfaces import through_a_file
+from tests.support.simulated import rebalanced_tables
 
 
 def search(server, **query):
@@ -50,6 +53,31 @@ def test_a_species_has_its_stats_and_every_target(server):
     ]
     assert_problem(server.client.get("/v1/species/Pidgy"), 404, "unknown_species", "Pidgey")
     assert_problem(server.client.get("/v1/species/Nidoran"), 422, "ambiguous_species")
+
+
+def test_no_word_of_a_name_is_dropped_in_silence(server):
+    def get(path):
+        return server.client.get(f"/v1/species/{path}").json()
+
+    assert get("Shadow Sableye")["unused"] == get("Shadow Sableye/ranks")["unused"] == ["shadow"]
+    assert "may not evolve" in get("Gigantamax Meowth")["note"]
+    assert get("Lucky Azumarill/ranks") == get("Azumarill/ranks?iv_floor=12")
+
+
+def test_every_reply_names_the_tables_that_made_it(rules, store, tmp_path):
+    folder = rebalanced_tables(rules, {"Golbat": {"attack": 1.1}}, tmp_path / "rules")
+    with serving(tmp_path, store=store, rules=folder) as server:
+        tables = server.predict(**PIDGEY).json()["model"]
+        assert tables != "formula:1"
+        for path in ("/v1/species?q=zub", "/v1/species/Zubat", "/v1/species/Zubat/ranks"):
+            assert server.client.get(path).json()["model"] == tables
+        learned = [
+            server.predict("svr", **PIDGEY).json(),
+            server.client.post("/v1/predict/batch?model=svr", json={"pokemon": [PIDGEY]}).json(),
+            through_a_file(server, "species,cp\nZubat,131\n", model="svr"),
+            through_a_file(server, "species,cp\nZubat,131\n", model="svr", shortlist="great"),
+        ]
+        assert [reply["tables"] for reply in learned] == [tables] * 4
 
 
 def test_the_listing_says_what_each_model_uses_and_where_its_data_came_from(server):

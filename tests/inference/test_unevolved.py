@@ -5,8 +5,8 @@ import pytest
 import evocp
 from evocp.api.open_inference.tensors import read_tensors, write_tensors
 from evocp.cli.prediction_table import print_prediction
-from evocp.game.profile import describe_species
 from evocp.inference.prediction import Options, predict
+from evocp.inference.profile import describe_species
 from evocp.sheets.results.csv_result import write_csv
 from evocp.sheets.results.sheet_result import SheetResult
 from evocp.sheets.sheet import read_sheet
@@ -135,7 +135,7 @@ def test_provisional_is_a_column_and_a_tensor():
 
 def test_the_table_calls_nothing_provisional_certain(capsys):
     model = doubting("Machoke")
-    species = describe_species(model.domain.rules, model.domain.rules.names.index["Machop"])
+    species = describe_species(model.domain.rules, "Machop")
     print_prediction(evocp.Predictor(model).predict("Machop", 600), species)
     printed = capsys.readouterr().out
     assert "Provisional" in printed
@@ -147,7 +147,7 @@ def test_the_table_calls_nothing_provisional_certain(capsys):
 def test_cutoffs_promise_nothing_against_the_margin(rules, doubted):
     model = doubting(doubted)
     mudkip, swampert = form_named(rules, "Mudkip"), form_named(rules, "Swampert")
-    species = describe_species(model.domain.rules, rules.names.index["Mudkip"])
+    species = describe_species(model.domain.rules, "Mudkip")
     marked = [one.get("provisional", False) for one in (species, *species["evolutions"][:2])]
     assert marked == [doubted == "Mudkip"] * 2 + [True]
 

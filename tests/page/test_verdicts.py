@@ -5,7 +5,7 @@ import re
 from playwright.sync_api import expect
 
 import evocp
-from evocp.game.profile import describe_species
+from evocp.inference.profile import describe_species
 from tests.page.player import (
     MACHOP,
     MUDKIP,
@@ -168,7 +168,7 @@ def test_nothing_provisional_reads_as_certain(page):
         route.fulfill(json=predictor.predict_batch(pokemon, stages="all", leagues=True))
 
     page.route(PREDICTIONS, answer)
-    mudkip = describe_species(rules, rules.names.index["Mudkip"])
+    mudkip = describe_species(rules, "Mudkip")
     page.route("**/v1/species/Mudkip", lambda route: route.fulfill(json=mudkip))
     visit(page, **MUDKIP)
     expect(verdicts(page, "Swampert")).to_have_text(["Likely over", *["Likely fits"] * 2])

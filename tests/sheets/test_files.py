@@ -13,6 +13,7 @@ from evocp.inference.formula import Formula
 from evocp.inference.prediction import read_options
 from evocp.sheets.results.csv_result import write_csv
 from evocp.sheets.results.sheet_result import SheetResult
+from evocp.sheets.rows import read_batch
 from evocp.sheets.sheet import read_sheet
 from tests.support import reference
 from tests.support.commands import evocp
@@ -419,3 +420,11 @@ def test_a_fault_late_in_a_file_leaves_the_old_result_alone(tmp_path):
     )
     assert (tmp_path / "out.csv").read_text() == "old"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["box.csv", "out.csv"]
+
+
+@pytest.mark.parametrize("shadow_row", [0, 2500])
+def test_a_status_in_one_name_of_a_long_file_is_kept(rules, shadow_row):
+    rows = ["Zubat,131"] * 2501
+    rows[shadow_row] = "Shadow Zubat,131"
+    batch = read_batch(rules, read_sheet("\n".join(["species,cp", *rows]).encode()))
+    assert batch.flag("shadow").nonzero()[0].tolist() == [shadow_row]

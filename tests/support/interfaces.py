@@ -34,6 +34,6 @@ def every_way(server, species, *, leagues=False, **fields):
     text = io.StringIO()
     csv.writer(text).writerows([["species", *fields], [species, *fields.values()]])
     (row,) = through_a_file(server, text.getvalue(), **query)["results"]
-    for key in ("species", "evolutions", "unevolved", "leagues", "note"):
+    for key in ("species", "evolutions", "unevolved", "leagues", "note", "may_not_evolve"):
         assert row.get(key) == reply.get(key)
     return reply

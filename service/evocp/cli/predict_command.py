@@ -22,7 +22,7 @@ from evocp.cli.prediction_table import print_further_targets, print_prediction
 from evocp.cli.remote import call, species_at
 from evocp.game.forms import Stages
 from evocp.game.leagues import LeagueName
-from evocp.game.profile import describe_species
+from evocp.inference.profile import describe_species
 from evocp.inference.request.fields import read_fields
 from evocp.library import Predictor, use_model
 
@@ -103,8 +103,7 @@ def _predict_one(
     if url:
         species = species_at(url, reply["species"])
     else:
-        rules = model.domain.rules
-        species = describe_species(rules, rules.names.index[reply["species"]])
+        species = describe_species(model.domain.rules, reply["species"])
     print_prediction(reply, species)
     if "evolves_to" not in pokemon:
         print_further_targets(reply, species)

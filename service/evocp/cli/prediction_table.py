@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from evocp.cli.output import PROVISIONAL, percent, print_records, say, span
 from evocp.errors import listing
-from evocp.game.profile import Species
 from evocp.inference.outputs import Evolution
+from evocp.inference.profile import Species
 from evocp.inference.replies import Prediction
 
 _WEAK = " (stays weak)"

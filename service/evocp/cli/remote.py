@@ -9,7 +9,7 @@ from evocp.errors import ErrorCode, EvocpError
 if TYPE_CHECKING:
     import httpx
 
-    from evocp.game.profile import Species
+    from evocp.inference.profile import Species
 
 
 def call(

@@ -7,8 +7,7 @@ from typer import Argument, Typer
 from evocp.cli.options import JsonOption, LanguageOption, StoreOption, UrlOption, open_local
 from evocp.cli.output import PROVISIONAL, print_json, print_table
 from evocp.cli.remote import species_at
-from evocp.game.names.lookup import find_form
-from evocp.game.profile import Species, describe_species
+from evocp.inference.profile import Species, describe_species
 
 app = Typer(add_completion=False)
 
@@ -23,8 +22,7 @@ def species(
 ) -> None:
     """Show a species' stats, its evolutions, and the CPs up to which each fits each league."""
     if registry := open_local(url, store):
-        rules = registry.rules
-        found = describe_species(rules, find_form(rules.names, " ".join(name)), language or "en")
+        found = describe_species(registry.rules, " ".join(name), language or "en")
     else:
         found = species_at(url, " ".join(name), language)
     (print_json if as_json else _print_species)(found)

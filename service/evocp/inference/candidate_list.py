@@ -8,7 +8,7 @@ from evocp.errors import ErrorCode, EvocpError
 from evocp.game.levels import LEVELS
 from evocp.inference.candidates import list_candidates
 from evocp.inference.model_id import FORMULA
-from evocp.inference.outputs import Provisional
+from evocp.inference.outputs import Provisional, TablesId, Unused
 from evocp.inference.prediction import Model, predict
 from evocp.inference.request.batch import Batch
 from evocp.inference.request.fields import LARGEST, Ivs, about, check_whole, named_ivs
@@ -27,13 +27,13 @@ class Candidate(TypedDict):
 class CandidateList(TypedDict):
     """The likeliest first. `count` and `level_range` are of them all, whatever the limit."""
 
-    model: str
+    model: TablesId
     species: str
     count: int
     level_range: Annotated[list[float], about("The lowest level and the highest.")]
     candidates: list[Candidate]
     provisional: NotRequired[Provisional]
-    unused: NotRequired[Annotated[list[str], about("Fields that were given and had no effect.")]]
+    unused: NotRequired[Unused]
 
 
 def candidates_of(model: Model, pokemon: Batch, limit: int) -> CandidateList:

@@ -28,3 +28,8 @@ def parse_reference(reference: str) -> tuple[str, int | None]:
         detail = f"Unknown model '{shorten(reference)}'. Give a name, such as svr, or svr:3."
         raise EvocpError(ErrorCode.UNKNOWN_MODEL, detail, "model")
     return name, int(version) if colon else None
+
+
+def tables_id(version: int) -> str:
+    """What a reply calls one version of the game's tables."""
+    return str(ModelId(FORMULA, version))

@@ -17,6 +17,8 @@ CONFIDENCE = 0.9
 """The chance that the true CP lies from `low` to `high`."""
 
 Provisional = Annotated[bool, about("Its stats are in dispute, or were fitted and not published.")]
+TablesId = Annotated[str, about("The game's tables that it comes from, such as `formula:1`.")]
+Unused = Annotated[list[str], about("What was given and had no effect.")]
 
 
 class Bounds(TypedDict):

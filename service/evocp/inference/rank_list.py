@@ -10,8 +10,18 @@ from evocp.game.levels import LEVELS, MULTIPLIERS
 from evocp.game.names.lookup import find_form
 from evocp.game.ranks import highest_steps, ranking, stats_at, top_step_of
 from evocp.game.rules import Rules
-from evocp.game.stats import ALL_IVS, IV_NAMES, LOWEST, MAX_IV, SLACK, all_shown, raw_cp
-from evocp.inference.outputs import Provisional
+from evocp.game.stats import (
+    ALL_IVS,
+    IV_NAMES,
+    LOWEST,
+    LUCKY_FLOOR,
+    MAX_IV,
+    SLACK,
+    all_shown,
+    raw_cp,
+)
+from evocp.inference.model_id import tables_id
+from evocp.inference.outputs import Provisional, TablesId, Unused
 from evocp.inference.request.fields import LARGEST, Ivs, about, check_whole, named_ivs
 
 
@@ -31,10 +41,12 @@ class RankedIvs(TypedDict):
 class RankList(TypedDict):
     """The best first. Of those that tie, the one with the higher attack comes first."""
 
+    model: TablesId
     species: str
     count: Annotated[int, about("How many triples are ranked, from the floor up.")]
     ranks: list[RankedIvs]
     provisional: NotRequired[Provisional]
+    unused: NotRequired[Unused]
 
 
 def list_ranks(
@@ -51,7 +63,10 @@ def list_ranks(
     check_whole("cap", cap, LOWEST, LARGEST)
     check_whole("iv_floor", iv_floor, 0, MAX_IV)
     check_whole("limit", limit, 1, LARGEST)
-    form = rules.forms[at]
+    form, statuses = rules.forms[at], rules.names.read(name).statuses
+    if "lucky" in statuses:
+        statuses.remove("lucky")
+        iv_floor = max(iv_floor, LUCKY_FLOOR)
     ranks, products = ranking(form, cap, top_step, iv_floor)
     is_wanted = ranks > 0
     if ivs is not None:
@@ -79,7 +94,10 @@ def list_ranks(
         )
         for triple in order[is_wanted[order]][:limit].tolist()
     ]
-    reply = RankList(species=form.name, count=int((ranks > 0).sum()), ranks=listed)
+    count = int((ranks > 0).sum())
+    reply = RankList(model=tables_id(rules.version), species=form.name, count=count, ranks=listed)
     if rules.is_provisional[at]:
         reply["provisional"] = True
+    if statuses:
+        reply["unused"] = statuses
     return reply

@@ -31,6 +31,7 @@ class _Remarks(TypedDict):
     leagues: NotRequired[Annotated[Leagues, about("For not evolving.")]]
     provisional: NotRequired[Annotated[Provisional, about("Said of these `leagues`.")]]
     note: NotRequired[Annotated[str, about("What a player should know, such as why it is final.")]]
+    may_not_evolve: NotRequired[Annotated[bool, about("The game may forbid it; see `note`.")]]
     unused: NotRequired[Annotated[list[str], about("Fields that were given and had no effect.")]]
 
 
@@ -104,6 +105,8 @@ def _answers(predictions: Predictions, heading: dict[str, str]) -> list[Any]:
             owner["provisional"] = True
     for row, note in row_notes(predictions, forms).items():
         answers[row]["note"] = note
+    for row in predictions.batch.may_not_evolve:
+        answers[row]["may_not_evolve"] = True
     for row, fields in unused_fields(predictions).items():
         answers[row]["unused"] = fields
     return answers

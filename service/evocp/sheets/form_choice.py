@@ -70,9 +70,10 @@ def read_row_name(
 def _with_doubt(names: Names, reading: Reading) -> Reading:
     if not (strange := " ".join(reading.misplaced + reading.unknown)):
         return reading
-    doubt = ": a costume may not evolve" if may_be_costume(names, reading) else ", and left it out"
+    is_costume = may_be_costume(names, reading)
+    doubt = ": a costume may not evolve" if is_costume else ", and left it out"
     note = f"evocp does not know '{shorten(strange)}'{doubt}. {reading.note}"
-    return reading._replace(note=note.strip())
+    return reading._replace(note=note.strip(), may_not_evolve=is_costume or reading.may_not_evolve)
 
 
 def _options(

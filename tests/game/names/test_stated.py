@@ -22,6 +22,8 @@ def test_a_gigantamax_pokemon_may_not_evolve(server):
     reply = every_way(server, "Gigantamax Meowth", cp=400)
     assert reply["evolutions"][0]["species"] == "Persian"
     assert reply["note"] == "A Gigantamax Pokémon may not evolve."
+    assert reply["may_not_evolve"] is True
+    assert "may_not_evolve" not in server.predict(species="Shiny Meowth", cp=400).json()
 
 
 @pytest.mark.parametrize(

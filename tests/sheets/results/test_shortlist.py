@@ -186,3 +186,22 @@ def test_the_command_writes_nothing_for_one_bad_level(tmp_path):
     (box := tmp_path / "box.csv").write_text(BOX)
     done = evocp("predict", "--file", box, "--power-up-to", 60, status=1)
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+
+
+@pytest.mark.parametrize("error", [0.96, 1, 1.04])
+def test_a_megas_doubt_reaches_the_form_that_it_returns_to(rules, error):
+    """The game's mega differs from the tables' by `error`, and its usual form does not."""
+    truth = reference.cp(form_named(rules, "Sharpedo"), 20, (1, 14, 15))
+    mega = reference.cp(form_named(rules, "Mega Sharpedo"), 20, (1, 14, 15))
+    sheet = read_sheet(f"{HEADER}Mega Sharpedo,{int(mega * error)},,1/14/15\n".encode())
+    result = SheetResult(doubting("Mega Sharpedo"), sheet, read_options("all"), shortlist="great")
+    (line,) = json.loads(b"".join(write_result(result, None, True)))["lines"]
+    bounds = line["outcome"]["bounds"]
+    assert line["outcome"]["provisional"]
+    assert 0.85 * truth < bounds["min"] <= truth <= bounds["max"] < 1.15 * truth
+
+
+def test_one_that_may_not_evolve_is_conditional(server):
+    lines = judged(server, "Gigantamax Meowth,400,,\nPikachu party hat,400,,\nShiny Abra,400,,\n")
+    conditional = [lines[name]["conditional"] for name in ("Persian", "Raichu", "Kadabra")]
+    assert conditional == [True, True, False]

@@ -13,8 +13,7 @@ from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.transport.bodies import JSON, MAX_BATCH, JsonResponse
 from evocp.api.transport.routing import StrictRoute
 from evocp.game.forms import STAGES, Stages
-from evocp.inference.model_id import ModelId
-from evocp.inference.prediction import Options, Predictions
+from evocp.inference.prediction import Model, Options, Predictions
 from evocp.inference.replies import BatchPrediction, Prediction, batch_reply
 from evocp.inference.request.batch import batch_of
 from evocp.inference.request.fields import STRICT, Pokemon
@@ -85,13 +84,13 @@ async def predict_batch(
     if is_quick := len(pokemon) <= chosen.quick_rows:
         blocks = list(blocks)
         is_quick = sum(len(block.errors) for block in blocks) <= _QUICK_ERRORS
-    pieces = _write_blocks(chosen.id, blocks)
+    pieces = _write_blocks(chosen, blocks)
     return await service.batches.reply(request, pieces, {"Content-Type": JSON}, is_quick=is_quick)
 
 
-def _write_blocks(model: ModelId, blocks: Iterable[Predictions]) -> Iterator[bytes]:
+def _write_blocks(model: Model, blocks: Iterable[Predictions]) -> Iterator[bytes]:
     """A `BatchPrediction`, in pieces."""
-    yield b'{"model":%s,"results":[' % orjson.dumps(str(model))
+    yield orjson.dumps(model.signature).removesuffix(b"}") + b',"results":['
     for number, predictions in enumerate(blocks):
         # A list's items. Writing each on its own would take over ten times as long.
         results = orjson.dumps(batch_reply(predictions)["results"])[1:-1]

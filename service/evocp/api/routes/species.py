@@ -13,11 +13,13 @@ from evocp.api.transport.bodies import JsonResponse
 from evocp.api.transport.routing import StrictRoute
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
-from evocp.game.names.lookup import Suggestion, find_form, search
+from evocp.game.names.lookup import Suggestion, search
 from evocp.game.names.reading import MAX_NAME_LENGTH
-from evocp.game.profile import Species, describe_species
 from evocp.game.rules import Rules
 from evocp.game.search_strings import Language
+from evocp.inference.model_id import tables_id
+from evocp.inference.outputs import TablesId
+from evocp.inference.profile import Species, describe_species
 from evocp.inference.request.fields import about
 
 
@@ -34,6 +36,7 @@ class SpeciesMatch(TypedDict):
 class SpeciesList(TypedDict):
     """The best matches first."""
 
+    model: TablesId
     species: list[SpeciesMatch]
 
 
@@ -62,7 +65,8 @@ async def search_species(
     """Search names in 12 languages. Without `q`, list every species."""
     rules = service.registry.rules
     found = islice(search(rules.names, q), limit)
-    return SpeciesList(species=[_match(rules, suggestion) for suggestion in found])
+    matches = [_match(rules, suggestion) for suggestion in found]
+    return SpeciesList(model=tables_id(rules.version), species=matches)
 
 
 @router.get("/v1/species/{name}", response_model=Species, responses=declares(404))
@@ -75,7 +79,7 @@ async def get_species(
     """Stats, evolutions, and the CPs up to which each evolution fits each league."""
     rules = service.registry.rules
     try:
-        return JsonResponse(describe_species(rules, find_form(rules.names, name), language))
+        return JsonResponse(describe_species(rules, name, language))
     except EvocpError as error:
         status = 404 if error.code == ErrorCode.UNKNOWN_SPECIES else None
         return problem_response(request.scope, error, status)

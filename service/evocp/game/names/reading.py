@@ -45,6 +45,12 @@ class Reading(NamedTuple):
     """Words that mean nothing here. They may be a costume's."""
     misplaced: tuple[str, ...] = ()
     """Words that are known, and cannot be true of it: "Alolan Pidgey", "male female Combee"."""
+    may_not_evolve: bool = False
+    """Whether the game may not let it evolve at all. `note` says why."""
+
+    @property
+    def statuses(self) -> list[str]:
+        return [status for status in STATUSES if status in self.fields]
 
     @property
     def names_form(self) -> bool:
@@ -186,6 +192,7 @@ class Names:
             tuple(picked),
             tuple(unknown),
             tuple(misplaced),
+            may_not_evolve="gigantamax" in terms,
         )
 
 

@@ -54,9 +54,9 @@ def evolve_rows(
             at += 1
             if pokemon.fault != Fault.NONE:
                 continue
-            if _evolve(
-                pokemon, candidates, chain, (forms[chain.source], forms[chain.target]), estimate
-            ):
+            # A mega that returns to its usual form is not that chain's source.
+            ends = forms[pokemon.form], forms[chain.target]
+            if _evolve(pokemon, candidates, chain, ends, estimate):
                 estimates[kept] = estimate
                 kept += 1
             elif pokemon.named_chain != ANY_CHAIN:
@@ -83,7 +83,7 @@ def _evolve(
 ) -> bool:
     """Fill in one estimate. Says whether any candidate can take the chain."""
     # A CP that was given pins the Pokémon's strength, and leaves only the ratio in doubt.
-    margin = chain.margin if pokemon.shows_unevolved else chain.ratio_margin
+    margin = ends[0].margin + ends[1].margin if pokemon.shows_unevolved else chain.ratio_margin
     doubt = 1 + margin + pokemon.tolerance
     lowest, weights = _distribution(pokemon, candidates, chain, ends, 0, estimate)
     if not len(weights):

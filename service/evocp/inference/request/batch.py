@@ -32,6 +32,8 @@ class Batch:
     """Rows that could not even be read."""
     notes: Mapping[int, str] = field(default_factory=dict)
     """Doubts about how a row was read."""
+    may_not_evolve: Sequence[int] = ()
+    """Rows whose name, such as a Gigantamax's, says that the game may not let them evolve."""
 
     def __len__(self) -> int:
         return len(self.species)
@@ -85,14 +87,12 @@ def batch_of(pokemon: Sequence[Mapping[str, Any]]) -> Batch:
 
 
 def join_batches(batches: Sequence[Batch]) -> Batch:
-    """Batches that have the same columns, end to end."""
+    """Batches end to end. A column that only some of them have is blank in the others."""
     starts = accumulate(map(len, batches), initial=0)
+    columns = dict.fromkeys(name for batch in batches for name in batch.numbers)
     return Batch(
         [name for batch in batches for name in batch.species],
-        {
-            name: np.concatenate([batch.numbers[name] for batch in batches])
-            for name in batches[0].numbers
-        },
+        {name: np.concatenate([batch.column(name) for batch in batches]) for name in columns},
         [name for batch in batches for name in batch.evolves_to or ()] or None,
         {
             start + row: error

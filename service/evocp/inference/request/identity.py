@@ -65,7 +65,9 @@ def with_readings(
             columns[field][row] = value
         if reading.note:
             notes[row] = f"{reading.note} {notes.get(row, '')}".strip()
-    return replace(batch, numbers=batch.numbers | columns, notes=notes), denials
+    in_doubt = [*batch.may_not_evolve, *(row for row in readings if readings[row].may_not_evolve)]
+    numbers = batch.numbers | columns
+    return replace(batch, numbers=numbers, notes=notes, may_not_evolve=in_doubt), denials
 
 
 def named_chains(domain: Domain, batch: Batch, forms: list[int]) -> list[int]:

@@ -26,8 +26,7 @@ async function fetchReply(model, species, pokemon, signal) {
 
   function described(evolution) {
     const target = species.evolutions.find((one) => one.species === evolution.species) ?? {};
-    const isConditional =
-      evolution.requires || target.at_random || /may not evolve/.test(result.note);
+    const isConditional = evolution.requires || target.at_random || result.may_not_evolve;
     return { ...evolution, target, isConditional };
   }
   return {

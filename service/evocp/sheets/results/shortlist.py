@@ -73,7 +73,7 @@ class Judge:
             if self._result.model.domain.is_formula:
                 row = part.predictions.rows[at]
                 line["level_range"] = LEVELS.item(row.first_step), LEVELS.item(row.last_step)
-            is_in_doubt = "may not evolve" in result.get("note", "")
+            is_in_doubt = "may_not_evolve" in result
             for outcome in result["evolutions"]:
                 evolved = self._evolving(line | {"conditional": is_in_doubt}, result, outcome)
                 others = purified[at]["evolutions"] if at in purified else []

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 import orjson
-from typing_extensions import TypedDict
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.search_strings import STATUSES, Language
 from evocp.game.stats import IV_NAMES
+from evocp.inference.replies import Signed
 from evocp.inference.request.fields import IV_COLUMNS
 from evocp.sheets.results.safe_csv import LINE_END, csv_lines, encode, text_lines
 from evocp.sheets.results.sheet_result import SheetResult, Summary
@@ -25,10 +25,9 @@ _LINES_A_PIECE = 2_000
 _ENTRY = ("rank", "percent", "level", "cp", "stardust", "candy", "xl_candy")
 
 
-class Shortlist(TypedDict):
+class Shortlist(Signed):
     """Every line of a box for one league, in the order of their verdicts, and best first."""
 
-    model: str
     league: str
     lines: list[ShortlistLine]
     summary: Summary
@@ -36,7 +35,7 @@ class Shortlist(TypedDict):
 
 def write_shortlist_json(result: SheetResult, league: str, language: Language) -> Iterator[bytes]:
     """A `Shortlist`, in pieces."""
-    yield orjson.dumps({"model": str(result.model.id), "league": league})[:-1] + b',"lines":['
+    yield orjson.dumps(result.model.signature | {"league": league})[:-1] + b',"lines":['
     yield from _sorted(result, Judge(result, league, language), _json_lines, b",")
     yield b'\n],"summary":%s}\n' % orjson.dumps(result.summary)
 

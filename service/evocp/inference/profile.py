@@ -3,25 +3,28 @@
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Literal, NotRequired
 
-from pydantic import Field
 from typing_extensions import TypedDict
 
 from evocp.game.chains import Chain
 from evocp.game.cutoffs import cutoffs, weak_leagues
 from evocp.game.forms import Stage
 from evocp.game.leagues import by_league
+from evocp.game.names.lookup import find_form
 from evocp.game.remarks import is_random, remarks, trade_remarks
 from evocp.game.rules import Rules
 from evocp.game.search_strings import Language, chain_search, lookalikes
+from evocp.inference.model_id import tables_id
+from evocp.inference.outputs import Provisional, TablesId, Unused
+from evocp.inference.request.fields import about
 
 
 class Cutoff(TypedDict):
     """CPs before evolving, and what to type in the game's search box. Each is null if none is."""
 
-    always_fits: Annotated[int | None, Field(description="Up to here, the evolution always fits.")]
-    can_fit: Annotated[int | None, Field(description="Above here, it never does.")]
-    always_search: Annotated[str | None, Field(description="Finds only Pokémon that always fit.")]
-    maybe_search: Annotated[str | None, Field(description="Finds the others that may fit.")]
+    always_fits: Annotated[int | None, about("Up to here, the evolution always fits.")]
+    can_fit: Annotated[int | None, about("Above here, it never does.")]
+    always_search: Annotated[str | None, about("Finds only Pokémon that always fit.")]
+    maybe_search: Annotated[str | None, about("Finds the others that may fit.")]
 
 
 if TYPE_CHECKING:
@@ -31,8 +34,8 @@ else:
 
 
 class _Outlook(TypedDict):
-    weak_in: Annotated[list[str], Field(description="Leagues whose cap it can never come near.")]
-    provisional: NotRequired[Annotated[bool, Field(description="Its stats are not settled.")]]
+    weak_in: Annotated[list[str], about("Leagues whose cap it can never come near.")]
+    provisional: NotRequired[Provisional]
 
 
 class Target(_Outlook):
@@ -40,9 +43,9 @@ class Target(_Outlook):
 
     species: str
     stage: Literal["next", "later", "mega"]
-    by_name: Annotated[bool, Field(description="It is predicted only as `evolves_to`.")]
-    requires: Annotated[str | None, Field(description="What it takes besides candy.")]
-    at_random: Annotated[bool, Field(description="The game may pick another branch.")]
+    by_name: Annotated[bool, about("It is predicted only as `evolves_to`.")]
+    requires: Annotated[str | None, about("What it takes besides candy.")]
+    at_random: Annotated[bool, about("The game may pick another branch.")]
     cutoffs: Cutoffs
 
 
@@ -57,32 +60,36 @@ class BaseStats(TypedDict):
 class Species(_Outlook):
     """A species' stats and evolutions."""
 
+    model: TablesId
     name: str
     dex: int
     stats: BaseStats
     max_cp: int
     evolutions: list[Target]
     note: NotRequired[str]
+    unused: NotRequired[Unused]
 
 
 @lru_cache(maxsize=2048)
-def describe_species(rules: Rules, at: int, language: Language = "en") -> Species:
-    form = rules.forms[at]
+def describe_species(rules: Rules, name: str, language: Language = "en") -> Species:
+    at, reading = find_form(rules.names, name), rules.names.read(name)
+    form, chains = rules.forms[at], rules.chains.of(at)
     species = Species(
+        model=tables_id(rules.version),
         name=form.name,
         dex=form.dex,
         stats=BaseStats(attack=form.attack, defense=form.defense, stamina=form.stamina),
         max_cp=rules.range_of(at)["cp"][1],
-        evolutions=[
-            _target(rules, rules.chains.all[chain], language) for chain in rules.chains.of(at)
-        ],
+        evolutions=[_target(rules, rules.chains.all[chain], language) for chain in chains],
         weak_in=weak_leagues(rules, at),
     )
     if rules.is_provisional[at]:
         species["provisional"] = True
-    said = [remarks(rules).get(at), *map(trade_remarks(rules).get, rules.chains.of(at))]
+    said = [remarks(rules).get(at), *map(trade_remarks(rules).get, chains), reading.note]
     if any(said):
         species["note"] = " ".join(dict.fromkeys(filter(None, said)))
+    if reading.statuses:
+        species["unused"] = reading.statuses
     return species
 
 

@@ -20,12 +20,3 @@ IntMatrix = Annotated[Ints, np.empty((0, 0), dtype=np.int64)]
 
 ABSENT = -1
 """Stands for no value in a column of outputs that are numbers."""
-
-
-def keep_memory_warm() -> None:
-    """Have freed arrays' memory reused, instead of returned to the system and faulted in again.
-
-    glibc keeps blocks up to the size of the largest that it has seen freed. Elsewhere this does
-    nothing, and it costs nothing: the block is never touched.
-    """
-    np.empty(4 * 2**20, dtype=np.uint8)

@@ -86,15 +86,11 @@ def from_findings(findings: Sequence[Mapping[str, Any]]) -> EvocpError:
         return EvocpError(ErrorCode.INVALID_JSON, f"{findings[0]['msg']}.")
     code = ErrorCode.TOO_LARGE if findings[0]["type"] == "too_long" else ErrorCode.INVALID_REQUEST
     fields = [".".join(shorten(str(part)) for part in found["loc"]) for found in findings]
-    reasons = [
-        _PLAINER.get(found["type"]) or found["msg"].removeprefix("Value error, ")
-        for found in findings
-    ]
-    detail = " ".join(
-        f"{field}: {reason}." if field else f"{reason}."
-        for field, reason in zip(fields, reasons, strict=True)
-    )
-    return EvocpError(code, detail, fields[0] or None)
+    sentences = []
+    for field, found in zip(fields, findings, strict=True):
+        reason = _PLAINER.get(found["type"]) or found["msg"].removeprefix("Value error, ")
+        sentences.append(f"{field}: {reason}." if field else f"{reason}.")
+    return EvocpError(code, " ".join(sentences), fields[0] or None)
 
 
 def printable(text: str, keep: str = "") -> str:

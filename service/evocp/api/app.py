@@ -29,10 +29,10 @@ from evocp.api.service import Service
 from evocp.api.telemetry.logs import log_writer
 from evocp.api.telemetry.middleware import TelemetryMiddleware
 from evocp.api.transport.fast_path import FastPathMiddleware
-from evocp.api.transport.summary_headers import SUMMARY_HEADERS
 from evocp.compiling import compile_loops
 from evocp.settings import Settings, read_settings
 from evocp.sheets.results.json_result import FilePrediction
+from evocp.sheets.results.sheet_result import SUMMARY_HEADERS
 from evocp.sheets.results.shortlist_result import Shortlist
 
 _ROUTERS = [

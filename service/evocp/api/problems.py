@@ -96,13 +96,15 @@ BODY_STATUSES = (400, 413, 415, 422, 503)
 ADMIN_ERRORS = declares(401, 403, 404, 409, 422, 507)
 
 
-def problem_response(scope: Scope, error: Exception, status: int | None = None) -> Response:
+def problem_response(scope: Scope, error: Exception) -> Response:
     if is_out_of_descriptors(error):
         error = _NO_DESCRIPTORS
     elif not isinstance(error, EvocpError):
         error = _FAULT
     scope[ERROR_KEY] = error.code
-    status, headers = status or _STATUSES.get(error.code, 422), _HEADERS.get(error.code)
+    status, headers = _STATUSES.get(error.code, 422), _HEADERS.get(error.code)
+    if error.code is ErrorCode.UNKNOWN_SPECIES and scope["method"] != "POST":
+        status = 404  # Without a body, it is the path that names it.
     if scope["path"].removeprefix(scope.get("root_path", "")).split("/")[1:2] == ["v2"]:
         return Response(orjson.dumps(InferenceError(error=error.detail)), status, headers, JSON)
     problem = Problem(

@@ -11,12 +11,11 @@ from contextlib import ExitStack
 from multiprocessing.process import BaseProcess
 from typing import TYPE_CHECKING
 
+import numpy as np
 import uvicorn
 
 from evocp.api.telemetry.logs import configure_logs
 from evocp.api.telemetry.metrics import SHARED_FOLDER_VARIABLE, check_shared_folder
-from evocp.arrays import keep_memory_warm
-from evocp.garbage import collect_seldom
 from evocp.jobs.starters import try_starters
 from evocp.settings import Settings, read_settings
 from evocp.store.registry import open_registry
@@ -64,7 +63,7 @@ def run_server(settings: Settings) -> None:
 
 def worker_app() -> "FastAPI":
     """The app for one worker process, tuned for serving."""
-    collect_seldom()
+    gc.set_threshold(50_000)  # As the command does, which a spawned worker has not run.
     from evocp.api.app import create_app  # A supervisor of several workers needs no FastAPI.
 
     settings = read_settings()
@@ -72,7 +71,8 @@ def worker_app() -> "FastAPI":
     app = create_app(settings)
     # While a thread works on a batch or a file, the event loop waits this long for each turn.
     sys.setswitchinterval(0.0005)
-    keep_memory_warm()
+    # glibc reuses freed blocks up to the largest that it has seen, and returns others at once.
+    np.empty(4 * 2**20, dtype=np.uint8)
     gc.freeze()  # What start-up made is never garbage, so collections need not walk it.
     if supervisor := multiprocessing.parent_process():
         threading.Thread(target=_stop_after, args=(supervisor,), daemon=True).start()

@@ -1,1 +1,4 @@
-"""The command line. `evocp NAME` is the Typer `app` in NAME_command.py."""
+"""The command line.
+
+`evocp NAME` is in NAME_command.py: the function NAME or, if it has subcommands, the Typer `app`.
+"""

@@ -3,21 +3,18 @@
 import json
 from typing import Annotated, Any
 
-from typer import Option, Typer
+from typer import Option
 
 from evocp.cli.field_options import PokemonArgument, read_pokemon_words, with_field_options
 from evocp.cli.options import JsonOption, StoreOption, UrlOption, open_local
-from evocp.cli.output import PROVISIONAL, percent, print_json, print_table, slashed, span
+from evocp.cli.output import percent, print_json, print_remarks, print_table, slashed, span
 from evocp.cli.remote import call
 from evocp.inference.candidate_list import WITHOUT_BEARING, CandidateList, candidates_of
 from evocp.inference.model_id import FORMULA
 from evocp.inference.request.batch import batch_of
 from evocp.inference.request.fields import read_fields
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 @with_field_options(besides=("species", "cp", *WITHOUT_BEARING))
 def candidates(
     words: PokemonArgument = None,
@@ -38,21 +35,12 @@ def candidates(
 
 
 def _print_candidates(found: CandidateList) -> None:
-    print(
-        f"{found['species']}: {found['count']:,} possible, at level {span(*found['level_range'])}"
-    )
-    print_table(
-        ["Level", "IVs", "Chance"],
-        (
-            [
-                f"{one['level']:g}",
-                slashed(one["ivs"]),
-                percent(one["chance"], "provisional" in found),
-            ]
-            for one in found["candidates"]
-        ),
-    )
-    if left := found["count"] - len(found["candidates"]):
+    levels, rows = span(*found["level_range"]), []
+    print(f"{found['species']}: {found['count']:,} possible, at level {levels}")
+    for one in found["candidates"]:
+        chance = percent(one["chance"], "provisional" in found)
+        rows.append([f"{one['level']:g}", slashed(one["ivs"]), chance])
+    print_table(["Level", "IVs", "Chance"], rows)
+    if left := found["count"] - len(rows):
         print(f"For the other {left:,}, raise --limit.")
-    if "provisional" in found:
-        print(PROVISIONAL)
+    print_remarks(found)

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from evocp.cli.output import print_json
 from evocp.cli.remote import call
@@ -10,16 +10,12 @@ from evocp.settings import read_settings
 
 _OWN_ADDRESSES = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def health(
     url: Annotated[str | None, Option(show_default="where `serve` listens")] = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Exit with 0 if the service is ready."""
-
     if url is None:
         settings = read_settings()
         host = _OWN_ADDRESSES.get(settings.host, settings.host)

@@ -1,5 +1,6 @@
 """The `evocp` command."""
 
+import gc
 import io
 import logging
 import os
@@ -12,12 +13,11 @@ import typer
 from typer.core import TyperGroup
 
 from evocp.errors import EvocpError, printable
-from evocp.garbage import collect_seldom
 
 _COMMANDS = [
     *("serve", "predict", "species", "ranks", "candidates"),
     *("train", "evaluate", "report", "study"),
-    *("models", "outcomes", "monitor", "rules", "openapi", "health", "compile"),
+    *("models", "outcomes", "monitor", "rules", "health"),
 ]
 _REPEATABLE = {"--set"}
 
@@ -26,12 +26,16 @@ class _LazyGroup(TyperGroup):
     """Imports only the command that is run, so that each starts quickly."""
 
     def list_commands(self, ctx: Any) -> list[str]:
-        return _COMMANDS
+        return [*_COMMANDS, *self.commands]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in _COMMANDS:
-            return None
-        command = typer.main.get_command(import_module(f"evocp.cli.{cmd_name}_command").app)
+            return super().get_command(ctx, cmd_name)
+        module = import_module(f"evocp.cli.{cmd_name}_command")
+        if not (own := getattr(module, "app", None)):
+            own = typer.Typer(add_completion=False)
+            own.command()(getattr(module, cmd_name))
+        command = typer.main.get_command(own)
         command.name = cmd_name
         return command
 
@@ -69,8 +73,26 @@ def evocp(
     """Predicts a Pokémon GO creature's Combat Power (CP) after evolution."""
 
 
+@app.command()
+def openapi() -> None:
+    """Print the service's OpenAPI schema."""
+    from evocp.api.app import create_app
+    from evocp.cli.output import print_json
+
+    print_json(create_app().openapi())
+
+
+@app.command("compile")
+def compile_all() -> None:
+    """Compile evocp's loops now, so that an install that is then made read-only never has to."""
+    import evocp.outcomes.monitor  # noqa: F401  # It imports every loop.
+    from evocp.compiling import compile_loops
+
+    compile_loops()
+
+
 def main() -> None:
-    collect_seldom()
+    gc.set_threshold(50_000)  # An import or a block of rows makes far more than the usual 700.
     # The matrices here are small. BLAS threads would only slow them, and vary their last digits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Redirected output on Windows has a code page, which lacks characters such as ♀.

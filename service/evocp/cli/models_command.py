@@ -13,7 +13,7 @@ from evocp.inference.model_id import FORMULA, parse_reference
 from evocp.jobs.starters import ensure_starters
 from evocp.outcomes.disputes import update_disputes
 from evocp.store import verification
-from evocp.store.catalog import describe_models, describe_version
+from evocp.store.catalog import ModelInfo, describe_models, describe_version
 from evocp.store.registry import Registry
 
 app = Typer(
@@ -30,25 +30,12 @@ Version = Annotated[int | None, Argument(help="The version, if not given after a
 @app.command("list")
 def list_models(store: StoreOption = None, as_json: JsonOption = False) -> None:
     """List the models and their versions."""
-
     models = describe_models(open_store(store, must_exist=store is not None)[1])
     if as_json:
         print_json(models)
         return
-    print_table(
-        ["Model", "Live", "Versions", "Algorithm", "Data", "Game", "Fields [optional]"],
-        (
-            [
-                model.name,
-                model.live or "-",
-                ",".join(map(str, model.versions)),
-                *(text or "-" for text in (model.algorithm, model.data, model.game)),
-                model.error
-                or " ".join([*model.required_fields, *(f"[{f}]" for f in model.optional_fields)]),
-            ]
-            for model in models
-        ),
-    )
+    headings = ["Model", "Live", "Versions", "Algorithm", "Data", "Game", "Fields [optional]"]
+    print_table(headings, map(_cells, models))
     for model in models:
         if model.stale:
             print(f"{model.name}: {model.stale}")
@@ -64,7 +51,6 @@ def init(store: StoreOption = None) -> None:
 @app.command()
 def show(model: Reference, store: StoreOption = None, as_json: JsonOption = False) -> None:
     """Show a version's recipe, data and held-out scores."""
-
     version = describe_version(open_store(store)[1], *parse_reference(model))
     id = version.id
     if as_json:
@@ -72,14 +58,11 @@ def show(model: Reference, store: StoreOption = None, as_json: JsonOption = Fals
         return
     if version.manifest:
         print_manifest(id, version.manifest)
+    elif fit := version.tables and version.tables.fit:
+        print(f"{id}: exact inference from formula:{fit.published}, with these stats fitted.")
+        print(*fit.changes, sep="\n")
     else:
-        fit = version.tables and version.tables.fit
-        kind = f"formula:{fit.published}, with these stats fitted" if fit else "published tables"
-        print(
-            "\n".join(
-                [f"{id}: exact inference from {kind}.", *map(str, fit.changes if fit else ())]
-            )
-        )
+        print(f"{id}: exact inference from published tables.")
     print()
     changes = ((one.time or "-", one.version, one.action) for one in version.history)
     print_table(["Went live", "Version", "How"], changes)
@@ -124,7 +107,6 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Check versions' hashes, and replay their probe rows."""
-
     _, registry = open_store(store, must_exist=True)
     replay = None
     if pipeline:
@@ -143,6 +125,13 @@ def verify(
         raise Exit(1)
 
 
+def _cells(model: ModelInfo) -> list[object]:
+    versions = ",".join(map(str, model.versions))
+    fields = " ".join([*model.required_fields, *(f"[{name}]" for name in model.optional_fields)])
+    cells = [model.name, model.live, versions, model.algorithm, model.data, model.game]
+    return [*(cell or "-" for cell in cells), model.error or fields]
+
+
 def _stored(registry: Registry) -> list[str]:
     return [FORMULA] * (len(registry.store.versions(FORMULA)) > 1) + registry.store.names()
 
@@ -154,7 +143,6 @@ def _follow_tables(registry: Registry, name: str) -> None:
 
 
 def _pinned(model: str, version: int | None) -> tuple[str, int]:
-
     name, version = parse_reference(model if version is None else f"{model}:{version}")
     if version is None:
         raise BadParameter(f"Say which version, such as {name}:2.")

@@ -5,16 +5,16 @@ A user's text may hold control characters. These functions spell them out for th
 
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from evocp.errors import printable
+from evocp.errors import listing, printable
 
 if TYPE_CHECKING:
     from evocp.inference.model_id import ModelId
     from evocp.store.manifest import Manifest, Scores
 
 SCORE_HEADINGS = ["MAE", "RMSE", "Relative", "Coverage", "Width"]
-PROVISIONAL = "Provisional figures rest on stats that are in dispute, or fitted and not published."
+_PROVISIONAL = "Provisional figures rest on stats that are disputed, or fitted and not published."
 _LISTED_NOTES = 50
 
 
@@ -57,6 +57,22 @@ def print_records(records: Sequence[Mapping[str, object]]) -> None:
     keys = dict.fromkeys(key for record in records for key in record)
     headings = [key for key in keys if any(record.get(key, "") != "" for record in records)]
     print_table(headings, ([record.get(heading, "") for heading in headings] for record in records))
+
+
+def print_remarks(reply: Mapping[str, Any], parts: Iterable[Mapping[str, Any]] = ()) -> None:
+    """What follows a table: whether the reply or a part is provisional, and what was not used."""
+    if any("provisional" in one for one in (reply, *parts)):
+        print(_PROVISIONAL)
+    if "note" in reply:
+        print(reply["note"])
+    if unused := reply.get("unused"):
+        advice = " Ranks and costs need --ivs." * ("leagues" in unused)
+        say(f"Not used by {reply['model']} here: {listing(unused, 'and')}.{advice}")
+
+
+def author(reply: Mapping[str, Any]) -> str:
+    tables = f" with the tables of {reply['tables']}" if "tables" in reply else ""
+    return f"{reply['model']}{tables}"
 
 
 def slashed(ivs: Mapping[str, object]) -> str:

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import BadParameter, Option, Typer
+from typer import BadParameter, Option
 
 from evocp.cli.field_options import PokemonArgument, read_pokemon_words, with_field_options
 from evocp.cli.options import (
@@ -26,10 +26,7 @@ from evocp.inference.profile import describe_species
 from evocp.inference.request.fields import read_fields
 from evocp.library import Predictor, use_model
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 @with_field_options(besides=("species", "cp"))
 def predict(
     words: PokemonArgument = None,
@@ -56,8 +53,9 @@ def predict(
     **fields: Any,
 ) -> None:
     """Predict one Pokémon's CP after evolution, or a whole file's."""
-    query: dict[str, Any] = {"model": model, "stages": stages or ("all" if file else "next")}
-    query |= {
+    query: dict[str, Any] = {
+        "model": model,
+        "stages": stages or ("all" if file else "next"),
         "leagues": leagues,
         "level_cap": level_cap,
         "language": language,
@@ -83,11 +81,7 @@ def predict(
 
 
 def _predict_one(
-    pokemon: dict[str, Any],
-    query: dict[str, Any],
-    url: str | None,
-    store: Path | None,
-    as_json: bool,
+    pokemon: dict[str, Any], query: dict[str, Any], url: str, store: Path | None, as_json: bool
 ) -> None:
     if url:
         reply = call("POST", url, "/v1/predict", params=query, content=json.dumps(pokemon)).json()

@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 from typer import BadParameter
 
-from evocp.api.transport.summary_headers import from_headers
 from evocp.cli.options import guard_inputs, open_store, refuse_unused
 from evocp.cli.output import print_data, print_json, say
 from evocp.cli.remote import call
@@ -28,7 +27,7 @@ def predict_file(
     given: dict[str, Any],
     query: dict[str, Any],
     *,
-    url: str | None,
+    url: str,
     store: Path | None,
     out: Path | None,
     as_json: bool,
@@ -74,4 +73,4 @@ def _upload(
     }
     content = read_file(file)
     response = call("POST", url, "/v1/predict/csv", params=query, headers=headers, content=content)
-    return [response.content], from_headers(response.headers)
+    return [response.content], Summary.from_headers(response.headers)

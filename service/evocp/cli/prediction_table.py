@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from evocp.cli.output import PROVISIONAL, percent, print_records, say, span
+from evocp.cli.output import author, percent, print_records, print_remarks, span
 from evocp.errors import listing
 from evocp.inference.outputs import Evolution
 from evocp.inference.profile import Species
@@ -16,15 +16,14 @@ def print_prediction(prediction: Prediction, species: Species) -> None:
     ways = {one["species"] or "(not in its data)": one for one in prediction["evolutions"]}
     itself = f"{prediction['species']}, not evolved"
     weak_in[itself] = species["weak_in"]
-    if outcomes := ways | ({itself: prediction["unevolved"]} if "unevolved" in prediction else {}):
-        tables = f" with the tables of {prediction['tables']}" if "tables" in prediction else ""
-        print(f"{prediction['species']}, by {prediction['model']}{tables}")
-        is_exact = all(len({*one.get("bounds", {}).values()}) == 1 for one in outcomes.values())
+    outcomes = dict(ways)
+    if "unevolved" in prediction:
+        outcomes[itself] = prediction["unevolved"]
+    if outcomes:
+        print(f"{prediction['species']}, by {author(prediction)}")
+        is_exact = all(_bounds(one).isdecimal() for one in outcomes.values())
         print_records(
-            [
-                {"Evolution": name} | _cells(one, is_exact, weak_in.get(name, []))
-                for name, one in outcomes.items()
-            ]
+            [_cells(name, one, is_exact, weak_in.get(name, [])) for name, one in outcomes.items()]
         )
     if not ways:
         print(f"No evolution is open to this {prediction['species']}.")
@@ -34,13 +33,7 @@ def print_prediction(prediction: Prediction, species: Species) -> None:
             print_records(lines)
         else:
             print("It has no rank in any league: its CP or its level is too high.")
-    if any("provisional" in one for one in (prediction, *outcomes.values())):
-        print(PROVISIONAL)
-    if note := prediction.get("note"):
-        print(note)
-    if unused := prediction.get("unused"):
-        advice = " Ranks and costs need --ivs." * ("leagues" in unused)
-        say(f"Not used by {prediction['model']} here: {listing(unused, 'and')}.{advice}")
+    print_remarks(prediction, outcomes.values())
 
 
 def print_further_targets(prediction: Prediction, species: Species) -> None:
@@ -55,25 +48,25 @@ def print_further_targets(prediction: Prediction, species: Species) -> None:
         print(f"For {listing(named)}, add --evolves-to and its name.")
 
 
-def _cells(evolution: Evolution, is_exact: bool, weak_in: list[str]) -> dict[str, object]:
-    is_provisional = "provisional" in evolution
-    bounds = (
-        span(evolution["bounds"]["min"], evolution["bounds"]["max"])
-        if "bounds" in evolution
-        else ""
-    )
-    return {
-        "CP": evolution["cp"],
-        "90% range": "" if is_exact else span(evolution["low"], evolution["high"]),
-        "Certain": "" if is_exact or is_provisional else bounds,
-        "Provisional": bounds or "yes" if is_provisional else "",
-        "Without boost": evolution.get("unboosted_cp", ""),
-        **{
-            name.title(): percent(chance, is_provisional) + _WEAK * (chance > 0 and name in weak_in)
-            for name, chance in evolution.get("fits", {}).items()
-        },
-        "Requires": evolution.get("requires", ""),
+def _cells(name: str, outcome: Evolution, is_exact: bool, weak_in: list[str]) -> dict[str, object]:
+    is_provisional = "provisional" in outcome
+    cells = {
+        "Evolution": name,
+        "CP": outcome["cp"],
+        "90% range": "" if is_exact else span(outcome["low"], outcome["high"]),
+        "Certain": "" if is_exact or is_provisional else _bounds(outcome),
+        "Provisional": (_bounds(outcome) or "yes") if is_provisional else "",
+        "Without boost": outcome.get("unboosted_cp", ""),
     }
+    for league, chance in outcome.get("fits", {}).items():
+        is_weak = chance > 0 and league in weak_in
+        cells[league.title()] = percent(chance, is_provisional) + _WEAK * is_weak
+    return cells | {"Requires": outcome.get("requires", "")}
+
+
+def _bounds(outcome: Evolution) -> str:
+    bounds = outcome.get("bounds")
+    return span(bounds["min"], bounds["max"]) if bounds else ""
 
 
 def _league_lines(

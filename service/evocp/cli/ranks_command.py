@@ -2,18 +2,15 @@
 
 from typing import Annotated, Any
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from evocp.cli.field_options import parse_ivs
 from evocp.cli.options import JsonOption, LevelCapOption, StoreOption, UrlOption, open_local
-from evocp.cli.output import PROVISIONAL, print_json, print_table, slashed
+from evocp.cli.output import print_json, print_remarks, print_table, slashed
 from evocp.cli.remote import call, species_path
 from evocp.inference.rank_list import RankList, list_ranks
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def ranks(
     words: Annotated[list[str], Argument(metavar="SPECIES", help="A name or a dex number.")],
     cap: Annotated[int, Option(help="Any CP; 10000 serves for Master League.")] = 1500,
@@ -32,14 +29,9 @@ def ranks(
     if registry := open_local(url, store):
         found = list_ranks(registry.rules, name, cap, level_cap, iv_floor, ivs, limit)
     else:
-        query = {
-            "ivs": ivs and slashed(ivs),
-            "cap": cap,
-            "level_cap": level_cap,
-            "iv_floor": iv_floor,
-            "limit": limit,
-        }
-        found = call("GET", url, f"{species_path(name)}/ranks", params=query).json()
+        query = {"cap": cap, "level_cap": level_cap, "iv_floor": iv_floor, "limit": limit}
+        params = query | {"ivs": ivs and slashed(ivs)}
+        found = call("GET", url, f"{species_path(name)}/ranks", params=params).json()
     if as_json:
         print_json(found)
     elif found["ranks"]:
@@ -55,5 +47,4 @@ def _print_ranks(found: RankList, cap: int) -> None:
         ["Rank", "IVs", "Level", "CP", "Percent", "Attack", "Defence", "HP"],
         (line.format(slashed(one["ivs"]), **one).split() for one in found["ranks"]),
     )
-    if "provisional" in found:
-        print(PROVISIONAL)
+    print_remarks(found)

@@ -2,16 +2,13 @@
 
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from evocp.api.server import run_server
 from evocp.cli.options import StoreOption
 from evocp.settings import read_settings
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def serve(
     host: Annotated[str | None, Option(show_default="127.0.0.1")] = None,
     port: Annotated[int | None, Option(show_default="8000")] = None,
@@ -19,5 +16,4 @@ def serve(
     store: StoreOption = None,
 ) -> None:
     """Run the service, first training any starter model that the store lacks."""
-
     run_server(read_settings(host=host, port=port, workers=workers, store=store))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from evocp.cli.output import PROVISIONAL, percent, print_records, say_some, slashed
+from evocp.cli.output import author, percent, print_records, print_remarks, say_some, slashed
 from evocp.game.search_strings import STATUSES
 from evocp.sheets.results.shortlist import ShortlistLine, entry_of
 from evocp.sheets.results.shortlist_result import WORTH_A_LOOK, Shortlist
@@ -21,10 +21,9 @@ def print_shortlist(shortlist: Shortlist) -> None:
     if not best:
         print(f"Nothing in this file suits {league.title()} League.")
     else:
-        print(f"The best for {league.title()} League, by {shortlist['model']}")
+        print(f"The best for {league.title()} League, by {author(shortlist)}")
         print_records([_cells(line, league) for line in best])
-    if any("provisional" in line["outcome"] for line in best):
-        print(PROVISIONAL)
+    print_remarks(shortlist, (line["outcome"] for line in best))
     if len(worthy) > len(best):
         print(f"There are {len(worthy) - len(best):,} more. --out writes them all as a CSV.")
     say_some([f"Row {one['row']}: {one['error']['detail']}" for one in lines if "error" in one])

@@ -2,17 +2,14 @@
 
 from typing import Annotated
 
-from typer import Argument, Typer
+from typer import Argument
 
 from evocp.cli.options import JsonOption, LanguageOption, StoreOption, UrlOption, open_local
-from evocp.cli.output import PROVISIONAL, print_json, print_table
+from evocp.cli.output import print_json, print_remarks, print_table
 from evocp.cli.remote import species_at
-from evocp.inference.profile import Species, describe_species
-
-app = Typer(add_completion=False)
+from evocp.inference.profile import Cutoff, Species, describe_species
 
 
-@app.command()
 def species(
     name: Annotated[list[str], Argument(help="A name in any language, or a dex number.")],
     language: LanguageOption = None,
@@ -31,20 +28,18 @@ def species(
 def _print_species(found: Species) -> None:
     stats = ", ".join(f"{name} {value}" for name, value in found["stats"].items())
     print(f"{found['name']} (#{found['dex']}): {stats}; CP up to {found['max_cp']}")
-    if "note" in found:
-        print(found["note"])
     for target in found["evolutions"]:
         requires = f", requires {target['requires']}" if target["requires"] else ""
         doubt = ", provisional" * ("provisional" in target)
         print(f"\n{target['species']} ({target['stage']}{requires}{doubt})")
         print_table(
             ["League", "Always fits to", "Can fit to", "Search: always", "Search: maybe"],
-            (
-                [league.title(), *(value or "-" for value in cutoff.values())]
-                for league, cutoff in target["cutoffs"].items()
-            ),
+            (_cells(league, cutoff) for league, cutoff in target["cutoffs"].items()),
         )
     if not found["evolutions"]:
         print("It has no evolution.")
-    if any("provisional" in one for one in (found, *found["evolutions"])):
-        print(PROVISIONAL)
+    print_remarks(found, found["evolutions"])
+
+
+def _cells(league: str, cutoff: Cutoff) -> list[object]:
+    return [league.title(), *(value or "-" for value in cutoff.values())]

@@ -80,6 +80,9 @@ class Chains:
         """The indices of the chains that leave `form`."""
         return range(self.start[form], self.stop[up_to][form])
 
+    def leaving(self, form: int, up_to: Stage = Stage.BY_NAME) -> list[Chain]:
+        return [self.all[at] for at in self.of(form, up_to)]
+
     @cached_property
     def between(self) -> dict[tuple[int, int], int]:
         """Each chain's index, by its source and target."""

@@ -19,11 +19,8 @@ def describe_changes(before: Tables, after: Tables) -> Iterator[str]:
             yield f"{name}: {'added' if name in new else 'removed'}"
         elif old[name] != new[name]:
             was, now = asdict(old[name]), asdict(new[name])
-            differences = (
-                f"{key} {_text(was[key])} to {_text(value)}"
-                for key, value in now.items()
-                if value != was[key]
-            )
+            changed = [key for key in now if now[key] != was[key]]
+            differences = (f"{key} {_text(was[key])} to {_text(now[key])}" for key in changed)
             yield f"{name}: {'; '.join(differences)}"
 
 
@@ -33,5 +30,5 @@ def _by_name(tables: Tables) -> dict[str, Form | Branch]:
 
 
 def _text(value: object) -> str:
-    text = ", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
-    return text or "none"
+    text = ", ".join(value) if isinstance(value, tuple) else str(value)
+    return "none" if value is None or not text else text

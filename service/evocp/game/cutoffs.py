@@ -28,9 +28,8 @@ def cutoffs(rules: Rules, chain: Chain) -> dict[str, tuple[int | None, int | Non
     ivs = ALL_IVS
     if chain.best_iv != ANY_IV:
         ivs = ivs[:, ivs[chain.best_iv] == ivs.max(axis=0)]
-    now, evolved = (
-        raw_cp(rules.base[:, [form]] + ivs, 1.0) for form in (chain.source, chain.target)
-    )
+    now = raw_cp(rules.base[:, [chain.source]] + ivs, 1.0)
+    evolved = raw_cp(rules.base[:, [chain.target]] + ivs, 1.0)
 
     def steps_within(strength: Floats, cp: int, slack: float = 0.0) -> Ints:
         """For each IV triple, how many of the lowest steps show at most `cp`."""
@@ -48,9 +47,9 @@ def cutoffs(rules: Rules, chain: Chain) -> dict[str, tuple[int | None, int | Non
         fails = sure < len(_SQUARES)
         failing = all_shown(now[fails] * SQUARES[sure[fails]], -SLACK - own_margin)
         first_failure = int(failing.min(initial=10**6))
-        always = (
-            highest_cp(steps_within(now, first_failure - 1)) if first_failure > LOWEST else None
-        )
+        always = None
+        if first_failure > LOWEST:
+            always = highest_cp(steps_within(now, first_failure - 1))
         possible = steps_within(evolved / (1 + margin), cap + int(margin > 0), -SLACK)
         found[league] = (always, highest_cp(possible, own_margin))
     return found

@@ -38,18 +38,16 @@ def migrate_format_1(
     branches = []
     for source, target, condition in rows:
         branch = by_ends.get((source, target)) or Branch(source, target)
-        branches.append(
-            replace(branch, way=Way.MEGA, candy=0)
-            if condition == "mega"
-            else replace(branch, condition=condition)
-        )
+        if condition == "mega":
+            branches.append(replace(branch, way=Way.MEGA, candy=0))
+        else:
+            branches.append(replace(branch, condition=condition))
     names = {form.name for form in migrated}
-    return migrated, branches + [
-        branch
-        for branch in known_branches
-        if {branch.source, branch.target} <= names
-        and (branch.way is Way.FORM_CHANGE or branch.source not in own_names)
-    ]
+    for branch in known_branches:
+        is_new = branch.way is Way.FORM_CHANGE or branch.source not in own_names
+        if is_new and {branch.source, branch.target} <= names:
+            branches.append(branch)
+    return migrated, branches
 
 
 def migrate_format_2(
@@ -68,7 +66,5 @@ def migrate_format_2(
             migrated.append(form)
 
     free = {(one.source, one.target) for one in known_branches if one.free_if_traded}
-    return migrated, [
-        replace(branch, free_if_traded=(branch.source, branch.target) in free)
-        for branch in branches
-    ]
+    branches = [replace(one, free_if_traded=(one.source, one.target) in free) for one in branches]
+    return migrated, branches

@@ -53,9 +53,9 @@ def trade_remarks(rules: Rules) -> dict[int, str]:
     }
 
 
-def remarks_on_others(rules: Rules, form: int, target: int) -> set[str]:
-    """What is said of a form's other evolutions, and does not hold for this one."""
-    at, by_trade = rules.chains.between[form, target], trade_remarks(rules)
+def remarks_on_others(rules: Rules, at: int) -> set[str]:
+    """What is said of a form's other evolutions, and does not hold for the chain `at`."""
+    form, by_trade = rules.chains.all[at].source, trade_remarks(rules)
     said = {by_trade.get(other) for other in rules.chains.of(form)} - {by_trade.get(at)}
     if form in random_targets(rules) and not is_random(rules, rules.chains.all[at]):
         said.add(remarks(rules)[form])
@@ -66,12 +66,10 @@ def price_remarks(rules: Rules, form: int, *, purify: bool) -> list[str]:
     """Why a league's entry for this form lacks a cost, if any does."""
     own, found = rules.forms[form], []
     if purify and not (own.purify_stardust and own.purify_candy):
-        found.append(
-            f"The tables have no price for purifying {own.name}: they know no shadow of it."
-        )
+        found = [f"The tables have no price for purifying {own.name}: they know no shadow of it."]
     if own.dex == ETERNATUS:
         found.append(f"Powering up {own.name} takes candy of its own, which the tables lack.")
-    for chain in (rules.chains.all[at] for at in rules.chains.of(form)):
+    for chain in rules.chains.leaving(form):
         if chain.branches[-1].candy is None:
             found.append(f"The tables have no price for evolving into {chain.branches[-1].target}.")
     return found

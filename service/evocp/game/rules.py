@@ -68,10 +68,8 @@ class Rules:
 
     def range_of(self, form: int) -> dict[str, tuple[int, int]]:
         """The lowest and highest `cp` and `hp` that a form can show."""
-        stats, multiplier = (
-            self.base[:, [form]] + [0, MAX_IV],
-            MULTIPLIERS[[0, self.top_step[form]]],
-        )
+        stats = self.base[:, [form]] + [0, MAX_IV]
+        multiplier = MULTIPLIERS[[0, self.top_step[form]]]
         slack = np.array([1 - SLACK, 1 + SLACK])
         cp = all_shown(raw_cp(stats, multiplier) * slack).tolist()
         hp = all_shown(stats[2] * multiplier * slack * ~self.fixed_hp[form]).tolist()

@@ -44,14 +44,12 @@ def lookalikes(rules: Rules, chain: Chain) -> list[Chain]:
     """
     own, dex = _form_terms(rules, chain.source), rules.dex
     if chain.best_iv != ANY_IV:
-        return [rules.chains.all[at] for at in rules.chains.of(chain.source)]
-    return [
-        other
-        for form in rules.names.by_dex[dex[chain.source]]
-        if form != chain.source and _form_terms(rules, form) == own
-        for other in (rules.chains.all[at] for at in rules.chains.of(form))
-        if other.stage is chain.stage and dex[other.target] == dex[chain.target] != dex[form]
-    ]
+        return rules.chains.leaving(chain.source)
+    found: list[Chain] = []
+    for form in rules.names.by_dex[dex[chain.source]]:
+        if form != chain.source and _form_terms(rules, form) == own:
+            found += [one for one in rules.chains.leaving(form) if one.stage is chain.stage]
+    return [one for one in found if dex[one.target] == dex[chain.target] != dex[chain.source]]
 
 
 @lru_cache(maxsize=4096)

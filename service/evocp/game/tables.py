@@ -50,7 +50,7 @@ class Tables:
 
     @cached_property
     def fingerprint(self) -> str:
-        rows = [*map(_form_row, self.forms), *map(_branch_row, self.branches)]
+        rows = [*map(_row, self.forms), *map(_row, self.branches)]
         return _fingerprint(rows + [[name, *map(str, both)] for name, both in self.margins.items()])
 
     @cached_property
@@ -79,20 +79,20 @@ def from_texts(texts: dict[str, str]) -> Tables:
     about = json.loads(texts["rules.json"])
     if about.get("format", 1) > _FORMAT:
         raise ValueError("their format needs a newer release of evocp")
-    (_, *forms), (columns, *branches), ((_, *languages), *names) = (
-        [row for row in csv.reader(texts[name].splitlines()) if row] for name in FILES[1:]
-    )
+    _, *forms = _read_csv(texts["forms.csv"])
+    columns, *branches = _read_csv(texts["evolutions.csv"])
+    (_, *languages), *names = _read_csv(texts["names.csv"])
     by_dex = {int(dex): spellings for dex, *spellings in names}
     tables = Tables(about["source"], [_form(*row) for row in forms], [], languages, by_dex)
     if "way" not in columns:
         known = read_tables(BUILT_IN)
         migrated = migrate_format_1(tables.forms, branches, known.forms, known.branches)
         return _upgraded(replace(tables, forms=migrated[0], branches=migrated[1]))
-    tables = replace(tables, branches=[_branch(*row) for row in branches])
     if "free_if_traded" not in columns:
-        return _upgraded(tables)
+        return _upgraded(replace(tables, branches=[_branch([*row, ""]) for row in branches]))
     return replace(
         tables,
+        branches=list(map(_branch, branches)),
         kept_versions=dict(about.get("kept_versions", {})),
         margins={name: Margins(*both) for name, both in about.get("margins", {}).items()},
         fitted_until=about.get("fitted_until", 0),
@@ -106,16 +106,16 @@ def to_texts(tables: Tables) -> dict[str, str]:
         about |= {"fitted_until": tables.fitted_until, "margins": tables.margins}
     return {
         "rules.json": json.dumps(about, indent=2) + "\n",
-        "forms.csv": _csv(Form.__match_args__, map(_form_row, tables.forms)),
-        "evolutions.csv": _csv(Branch.__match_args__, map(_branch_row, tables.branches)),
+        "forms.csv": _csv(Form.__match_args__, map(_row, tables.forms)),
+        "evolutions.csv": _csv(Branch.__match_args__, map(_row, tables.branches)),
         "names.csv": _csv(["dex", *tables.languages], names),
     }
 
 
 def _upgraded(tables: Tables) -> Tables:
     """Tables of format 2, with the facts that it lacks and the version that it gave them."""
-    rows = [_form_row(form)[:_FORM_COLUMNS_2] for form in tables.forms]
-    rows += [_branch_row(branch)[:_BRANCH_COLUMNS_2] for branch in tables.branches]
+    rows = [_row(form)[:_FORM_COLUMNS_2] for form in tables.forms]
+    rows += [_row(branch)[:_BRANCH_COLUMNS_2] for branch in tables.branches]
     known = read_tables(BUILT_IN)
     forms, branches = migrate_format_2(tables.forms, tables.branches, known.forms, known.branches)
     upgraded = replace(tables, forms=forms, branches=branches)
@@ -137,38 +137,29 @@ def _form(
     return Form(name, int(dex), *stats, tuple(labels.split("|")), *map(_number, price))
 
 
-def _form_row(form: Form) -> list[str]:
-    numbers = map(str, (form.dex, form.attack, form.defense, form.stamina))
-    price = _cell(form.purify_stardust), _cell(form.purify_candy)
-    return [form.name, *numbers, "|".join(form.labels), *price]
-
-
-def _branch(
-    source: str,
-    target: str,
-    way: str,
-    condition: str,
-    needs: str,
-    candy: str,
-    stardust: str,
-    free_if_traded: str = "",
-) -> Branch:
+def _branch(row: list[str]) -> Branch:
+    source, target, way, condition, needs, candy, stardust, free_if_traded = row
     listed = tuple(needs.split("|")) if needs else ()
     price = _number(candy), int(stardust), bool(_number(free_if_traded))
     return Branch(source, target, Way(way), condition, listed, *price)
-
-
-def _branch_row(branch: Branch) -> list[str]:
-    texts = branch.source, branch.target, branch.way, branch.condition, "|".join(branch.needs)
-    return [*texts, _cell(branch.candy), str(branch.stardust), "1" if branch.free_if_traded else ""]
 
 
 def _number(cell: str) -> int | None:
     return int(cell) if cell else None
 
 
-def _cell(number: int | None) -> str:
-    return "" if number is None else str(number)
+def _row(record: Form | Branch) -> list[str]:
+    return [_cell(getattr(record, column)) for column in record.__match_args__]
+
+
+def _cell(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return "1" if value else ""
+    return "|".join(value) if isinstance(value, tuple) else str(value)
+
+
+def _read_csv(text: str) -> list[list[str]]:
+    return [row for row in csv.reader(text.splitlines()) if row]
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

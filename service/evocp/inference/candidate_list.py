@@ -13,7 +13,7 @@ from evocp.inference.prediction import Model, predict
 from evocp.inference.request.batch import Batch
 from evocp.inference.request.fields import LARGEST, Ivs, about, check_whole, named_ivs
 
-WITHOUT_BEARING = ("power_up_to", "traded", "weight", "height")
+WITHOUT_BEARING = ("evolves_to", "power_up_to", "traded", "weight", "height")
 
 
 class Candidate(TypedDict):
@@ -63,7 +63,9 @@ def candidates_of(model: Model, pokemon: Batch, limit: int) -> CandidateList:
     )
     if domain.rules.is_provisional[form]:
         reply["provisional"] = True
-    given = ["evolves_to"] if any(pokemon.evolves_to or ()) else []
-    if unused := given + [name for name in WITHOUT_BEARING if pokemon.flag(name).any()]:
+    unused = [name for name in WITHOUT_BEARING if pokemon.flag(name).any()]
+    if any(pokemon.evolves_to or ()):
+        unused.insert(0, "evolves_to")
+    if unused:
         reply["unused"] = unused
     return reply

@@ -73,21 +73,21 @@ class Species(_Outlook):
 @lru_cache(maxsize=2048)
 def describe_species(rules: Rules, name: str, language: Language = "en") -> Species:
     at, reading = find_form(rules.names, name), rules.names.read(name)
-    form, chains = rules.forms[at], rules.chains.of(at)
+    form = rules.forms[at]
     species = Species(
         model=tables_id(rules.version),
         name=form.name,
         dex=form.dex,
         stats=BaseStats(attack=form.attack, defense=form.defense, stamina=form.stamina),
         max_cp=rules.range_of(at)["cp"][1],
-        evolutions=[_target(rules, rules.chains.all[chain], language) for chain in chains],
+        evolutions=[_target(rules, chain, language) for chain in rules.chains.leaving(at)],
         weak_in=weak_leagues(rules, at),
     )
     if rules.is_provisional[at]:
         species["provisional"] = True
-    said = [remarks(rules).get(at), *map(trade_remarks(rules).get, chains), reading.note]
-    if any(said):
-        species["note"] = " ".join(dict.fromkeys(filter(None, said)))
+    by_trade = map(trade_remarks(rules).get, rules.chains.of(at))
+    if said := dict.fromkeys(filter(None, [remarks(rules).get(at), *by_trade, reading.note])):
+        species["note"] = " ".join(said)
     if reading.statuses:
         species["unused"] = reading.statuses
     return species

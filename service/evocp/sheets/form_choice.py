@@ -96,15 +96,12 @@ def says_otherwise(rules: Rules, row: RowName, cell: str) -> bool:
     """Whether a cell names another form, or a status, for a row that has only a dex number."""
     if len(cell.encode()) < 3 or not any(map(str.isalpha, cell)) or not row.likely:
         return False
-    dex, chains = rules.forms[row.likely[0]].dex, rules.chains
-    reading = rules.names.read(cell)
+    dex, reading = rules.forms[row.likely[0]].dex, rules.names.read(cell)
     if not reading.species:
         reading = rules.names.read_as(dex, cell)
     if dex not in reading.species:  # It may be what this one is to become.
-        targets = (chains.all[at].target for at in chains.of(row.likely[0]))
-        return bool(reading.forms) and all(
-            rules.forms[at].dex not in reading.species for at in targets
-        )
+        targets = {rules.forms[chain.target].dex for chain in rules.chains.leaving(row.likely[0])}
+        return bool(reading.forms) and targets.isdisjoint(reading.species)
     adds_fields = not reading.fields.items() <= row.reading.fields.items()
     is_other_form = bool(reading.picked) and row.likely[0] not in reading.picked
     return bool(reading.forms) and (is_other_form or adds_fields)
@@ -113,19 +110,13 @@ def says_otherwise(rules: Rules, row: RowName, cell: str) -> bool:
 def settle_forms(rules: Rules, batch: Batch, named: Sequence[RowName], is_export: bool) -> Batch:
     """`batch`, naming in each row the one of its forms that can have the row's numbers."""
     species = [rules.forms[one.likely[0]].name if one.likely else one.text for one in named]
-    trials = [
-        (row, form)
-        for row, one in enumerate(named)
-        if one.others or len(one.likely) > 1
-        for form in (*one.likely, *one.others)
-    ]
     errors, notes = dict(batch.errors), dict(batch.notes)
-    for row, forms in _fitting(rules, batch, trials).items():
+    for row, forms in _fitting(rules, batch, named).items():
         forms = [form for form in forms if form in named[row].likely] or forms
         species[row] = rules.forms[forms[0]].name
         # Forms that differ only in what evolving costs have the same answers.
         evolve_alike = len({_targets(rules, form) for form in forms}) == 1
-        if evolve_alike and len({_stats(rules, form) for form in forms}) == 1:
+        if evolve_alike and len({tuple(rules.base[:, form]) for form in forms}) == 1:
             continue
         doubt = f"The form is unclear. Is it {rules.names.listed(forms)}?"
         if evolve_alike and is_export:  # Its player did not write the word, and cannot mend it.
@@ -135,8 +126,12 @@ def settle_forms(rules: Rules, batch: Batch, named: Sequence[RowName], is_export
     return replace(batch, species=species, errors=errors, notes=notes)
 
 
-def _fitting(rules: Rules, batch: Batch, trials: list[tuple[int, int]]) -> dict[int, list[int]]:
-    """Of these (row, form) pairs, by row, the forms that can have the row's numbers."""
+def _fitting(rules: Rules, batch: Batch, named: Sequence[RowName]) -> dict[int, list[int]]:
+    """For each row that could be several forms, those that can have its numbers."""
+    trials = []
+    for row, one in enumerate(named):
+        if one.others or len(one.likely) > 1:
+            trials += [(row, form) for form in (*one.likely, *one.others)]
     fitting: dict[int, list[int]] = {}
     if trials:
         species = [rules.display[form] for _, form in trials]
@@ -147,8 +142,4 @@ def _fitting(rules: Rules, batch: Batch, trials: list[tuple[int, int]]) -> dict[
 
 
 def _targets(rules: Rules, form: int) -> tuple[int, ...]:
-    return tuple(rules.chains.all[at].target for at in rules.chains.of(form, Stage.LATER))
-
-
-def _stats(rules: Rules, form: int) -> tuple[int, int, int]:
-    return rules.forms[form].attack, rules.forms[form].defense, rules.forms[form].stamina
+    return tuple(chain.target for chain in rules.chains.leaving(form, Stage.LATER))

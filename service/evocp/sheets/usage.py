@@ -12,22 +12,21 @@ from evocp.sheets.sheet import Sheet
 _LISTED = 12
 
 
-def used_positions(sheet: Sheet, fields: Set[str]) -> list[int]:
+def _used_positions(sheet: Sheet, fields: Set[str]) -> list[int]:
     """Of the columns that bear on `fields`, in the file's order."""
     field_of = {column: field.name for column, field in FIELD_OF_COLUMN.items()}
     field_of |= FIELD_OF_AUXILIARY
-    return sorted(
-        {at for name, at in sheet.columns.at.items() if field_of.get(name, name) in fields}
-    )
+    used = {at for name, at in sheet.columns.at.items() if field_of.get(name, name) in fields}
+    return sorted(used)
 
 
 def used_headings(sheet: Sheet, fields: Set[str]) -> list[str]:
-    return [_quoted(sheet.header[at]) for at in used_positions(sheet, fields)]
+    return [_quoted(sheet.header[at]) for at in _used_positions(sheet, fields)]
 
 
 def usage_notes(sheet: Sheet, fields: Set[str]) -> list[str]:
     notes, at = list(sheet.notes), sheet.columns.at
-    used = used_positions(sheet, fields)
+    used = _used_positions(sheet, fields)
     unused = [_quoted(name, 30) for n, name in enumerate(sheet.header) if n not in used and name]
     # An app's dozens of others are no surprise.
     is_export = sheet.columns.is_export and len(unused) > _LISTED

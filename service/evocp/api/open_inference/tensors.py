@@ -36,14 +36,11 @@ _OUTPUT_TYPES = {"row": "INT64", "note": "BYTES"} | {
     for name, output in (OUTPUTS | UNEVOLVED).items()
 }
 
-NUMPY_TYPES = {"BOOL": "u1"} | {
-    f"{name}{8 * size}": f"<{code}{size}"
-    for name, code, sizes in (
-        ("INT", "i", (1, 2, 4, 8)),
-        ("UINT", "u", (1, 2, 4, 8)),
-        ("FP", "f", (2, 4, 8)),
-    )
-    for size in sizes
+NUMPY_TYPES = {
+    "BOOL": "u1",
+    **{f"INT{8 * size}": f"<i{size}" for size in (1, 2, 4, 8)},
+    **{f"UINT{8 * size}": f"<u{size}" for size in (1, 2, 4, 8)},
+    **{f"FP{8 * size}": f"<f{size}" for size in (2, 4, 8)},
 }
 
 # Parameters that the protocol's clients add, and that ask nothing of a model.
@@ -134,12 +131,12 @@ def read_tensors(tensors: list[Tensor]) -> Batch:
         lengths = ", ".join(f"{name} has {len(values)}" for name, values in columns.items())
         raise invalid_tensors(f"Every tensor needs one value a row, but {lengths}.")
 
-    texts = {
-        name: _texts(name, values) for name, values in columns.items() if INPUTS[name] == "BYTES"
-    }
-    numbers = {
-        name: _numbers(name, values) for name, values in columns.items() if name not in texts
-    }
+    texts, numbers = {}, {}
+    for name, values in columns.items():
+        if INPUTS[name] == "BYTES":
+            texts[name] = _texts(name, values)
+        else:
+            numbers[name] = _numbers(name, values)
     if "cp" not in numbers:
         numbers["cp"] = np.full(len(texts["species"]), np.nan)
     if "gender" in texts:
@@ -201,22 +198,14 @@ def _flat(tensor: Tensor) -> list[Any]:
     name, shape, data = tensor["name"], tensor["shape"], tensor["data"]
     if name not in INPUTS:
         raise invalid_tensors(f"Unknown input '{shorten(name)}'. Choose from {listing(INPUTS)}.")
-    check_datatype(tensor["datatype"])
-    if (tensor["datatype"] == "BYTES") != (INPUTS[name] == "BYTES"):
-        raise invalid_tensors(
-            f"{name} should be {INPUTS[name]}, not {shorten(tensor['datatype'])}."
-        )
-    if (
-        data
-        and isinstance(data[0], list)
-        and all(isinstance(row, list) and len(row) == 1 for row in data)
-    ):
+    check_datatype(datatype := tensor["datatype"])
+    if (datatype == "BYTES") != (INPUTS[name] == "BYTES"):
+        raise invalid_tensors(f"{name} should be {INPUTS[name]}, not {datatype}.")
+    if all(isinstance(row, list) and len(row) == 1 for row in data):
         data = list(chain.from_iterable(data))
-    if shape not in ([len(data)], [len(data), 1]):
-        stated = shorten(str(shape))
-        raise invalid_tensors(
-            f"{name} has {len(data)} values, so its shape must be [{len(data)}], not {stated}."
-        )
+    if shape not in ([size := len(data)], [size, 1]):
+        detail = f"{name} has {size} values, so its shape must be [{size}], not {shape}."
+        raise invalid_tensors(shorten(detail, 200))
     return data
 
 

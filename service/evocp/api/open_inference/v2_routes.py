@@ -148,10 +148,7 @@ async def v2_infer(
     return await service.batches.reply(request, write(), headers, is_quick=is_quick)
 
 
-@inference_router.post(
-    "/models/{name}/versions/{version}/infer",
-    response_model=InferenceResponse,
-)
+@inference_router.post("/models/{name}/versions/{version}/infer", response_model=InferenceResponse)
 async def v2_version_infer(
     service: ServiceDep, request: Request, name: Name, version: Version, body: InferenceRequest
 ) -> Response:

@@ -8,12 +8,11 @@ import orjson
 from fastapi import APIRouter, Path, Query, Request, Response
 
 from evocp.api.dependencies import ServiceDep
-from evocp.api.problems import BODY_STATUSES, declares, problem_response
+from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.routes.predictions import LevelCapQuery
 from evocp.api.service import Service
 from evocp.api.transport.bodies import JSON
 from evocp.api.transport.routing import StrictRoute
-from evocp.errors import ErrorCode, EvocpError
 from evocp.game.stats import LOWEST, MAX_IV
 from evocp.inference.candidate_list import CandidateList, candidates_of
 from evocp.inference.model_id import FORMULA
@@ -48,11 +47,7 @@ async def get_ranks(
     """The best IVs under a CP cap, with their levels, percentages and battle stats."""
     rules, own = service.registry.rules, None if ivs is None else read_ivs(ivs)
     work = partial(list_ranks, rules, name, cap, level_cap, iv_floor, own, limit)
-    try:
-        return await _reply(service, request, work, limit)
-    except EvocpError as error:
-        status = 404 if error.code == ErrorCode.UNKNOWN_SPECIES else None
-        return problem_response(request.scope, error, status)
+    return await _reply(service, request, work, limit)
 
 
 @router.post(

@@ -3,15 +3,13 @@
 from itertools import islice
 from typing import Annotated, NotRequired
 
-from fastapi import APIRouter, Path, Query, Request, Response
-from pydantic import Field
+from fastapi import APIRouter, Path, Query, Response
 from typing_extensions import TypedDict
 
 from evocp.api.dependencies import ServiceDep
-from evocp.api.problems import declares, problem_response
+from evocp.api.problems import declares
 from evocp.api.transport.bodies import JsonResponse
 from evocp.api.transport.routing import StrictRoute
-from evocp.errors import ErrorCode, EvocpError
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.names.lookup import Suggestion, search
 from evocp.game.names.reading import MAX_NAME_LENGTH
@@ -28,7 +26,7 @@ class SpeciesMatch(TypedDict):
 
     name: str
     dex: int
-    matched: Annotated[str, Field(description="The spelling that matched, in its own language.")]
+    matched: Annotated[str, about("The spelling that matched, in its own language.")]
     statuses: NotRequired[Annotated[list[str], about("Those in `q`, such as `shadow`.")]]
     guess: NotRequired[Annotated[bool, about("It is only like `q`, and may leave words out.")]]
 
@@ -72,17 +70,11 @@ async def search_species(
 @router.get("/v1/species/{name}", response_model=Species, responses=declares(404))
 async def get_species(
     service: ServiceDep,
-    request: Request,
     name: Annotated[str, Path(examples=["Eevee"])],
     language: Annotated[Language, Query(description="The game's, for the search strings.")] = "en",
 ) -> Response:
     """Stats, evolutions, and the CPs up to which each evolution fits each league."""
-    rules = service.registry.rules
-    try:
-        return JsonResponse(describe_species(rules, name, language))
-    except EvocpError as error:
-        status = 404 if error.code == ErrorCode.UNKNOWN_SPECIES else None
-        return problem_response(request.scope, error, status)
+    return JsonResponse(describe_species(service.registry.rules, name, language))
 
 
 @router.get("/v1/leagues")

@@ -12,7 +12,6 @@ from evocp.api.problems import BODY_STATUSES, declares
 from evocp.api.routes.predictions import LeaguesQuery, LevelCapQuery, ModelQuery, StagesQuery
 from evocp.api.transport.bodies import JSON
 from evocp.api.transport.routing import StrictRoute
-from evocp.api.transport.summary_headers import SUMMARY_HEADERS, to_headers
 from evocp.errors import ErrorCode, EvocpError
 from evocp.game.forms import STAGES
 from evocp.game.leagues import LeagueName
@@ -20,7 +19,7 @@ from evocp.game.search_strings import Language
 from evocp.inference.prediction import Options
 from evocp.inference.request.fields import Name, Number
 from evocp.sheets.results.file_reply import write_result
-from evocp.sheets.results.sheet_result import SheetResult
+from evocp.sheets.results.sheet_result import SUMMARY_HEADERS, SheetResult
 from evocp.sheets.sheet import read_sheet
 
 _CSV_BODY = {
@@ -93,7 +92,7 @@ async def predict_csv(
         result = SheetResult(chosen, sheet, options, every_row, shortlist)
         yield from write_result(result, language, as_json)
         service.metrics.count_rows(chosen.id, result.summary.rows, result.summary.errors)
-        headers.update(to_headers(result.summary))
+        headers.update(result.summary.to_headers())
 
     return await service.files.reply(request, write(), headers)
 

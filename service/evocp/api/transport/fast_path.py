@@ -88,13 +88,12 @@ class FastPathMiddleware:
         request, intake = Request(scope, receive), service.json_bodies
         try:
             try:
-                body = shortcut.body(
-                    request, await intake.decode(scope, await intake.read(scope, receive))
-                )
+                sent = await intake.read(scope, receive)
+                body = shortcut.body(request, await intake.decode(scope, sent))
                 response = await route.endpoint(
                     service=service, request=request, body=body, **arguments
                 )
-                del body  # A reply may wait long for its reader, and no budget would count this.
+                del sent, body  # A reply may wait long for its reader, and no budget counts these.
             except EvocpError as error:
                 response = await app.exception_handlers[EvocpError](request, error)
             await response(scope, receive, send)

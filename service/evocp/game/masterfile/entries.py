@@ -69,18 +69,13 @@ class FormEntry(_Entry):
     purification_candy: int | None = None
 
 
-class SpeciesEntry(_Entry):
+class SpeciesEntry(FormEntry):
     pokemon_name: str
     attack: PositiveInt
     defense: PositiveInt
     stamina: PositiveInt
     default_form_id: int
     forms: list[int]
-    evolutions: list[EvolutionEntry] = []
-    temp_evolutions: list[MegaEntry] = []
-    form_changes: list[FormChangeEntry] = []
-    purification_dust: int | None = None
-    purification_candy: int | None = None
 
 
 class Masterfile(_Entry):
@@ -149,9 +144,8 @@ def _drop_dead_ends(master: Masterfile) -> Iterator[str]:
         return all((dex, form) in known for form in step.available_forms)
 
     for dex, species in master.pokemon.items():
-        entries: list[SpeciesEntry | FormEntry] = [species]
-        entries += [master.forms[form] for form in species.forms if form in master.forms]
-        for entry in entries:
+        forms = [master.forms[form] for form in species.forms if form in master.forms]
+        for entry in (species, *forms):
             lists: dict[str, list[Any] | None] = {
                 "An evolution": entry.evolutions,
                 "A mega": entry.temp_evolutions,

@@ -38,9 +38,8 @@ def import_masterfile(content: bytes, current: Tables) -> tuple[Tables, list[str
     if not branches:
         raise EvocpError(ErrorCode.INVALID_FILE, "The masterfile lists no evolutions.")
     source = f"masterfile with SHA-256 {hashlib.sha256(content).hexdigest()}"
-    return Tables(
-        source, forms, branches, current.languages, names, current.kept_versions
-    ), left_out
+    tables = Tables(source, forms, branches, current.languages, names, current.kept_versions)
+    return tables, left_out
 
 
 def _tabulate(master: Masterfile, names: _Names) -> tuple[list[Form], list[Branch]]:
@@ -110,10 +109,8 @@ def _name(
     unworn = [group[0] for group in groups if not variants[group[0]].is_costume]
     has_siblings = len({_essence(at, variants) for at in unworn}) > 1
     has_own_label = default[0] not in PLAIN_LABELS and len(set(default) - PLAIN_LABELS) == 1
-    yield (
-        _display(species, default[0]) if has_siblings and has_own_label else species,
-        tuple(default),
-    )
+    name = _display(species, default[0]) if has_siblings and has_own_label else species
+    yield name, tuple(default)
 
     for group, labels in zip(groups[1:], others, strict=True):
         if variants[group[0]].is_costume:
@@ -135,11 +132,10 @@ def _evolutions(variants: _Variants, name_of: dict[VariantId, str]) -> list[Bran
     for at, variant in variants.items():
         for to, entry in variant.evolutions:
             ends = name_of[at], name_of[to]
-            way = Way.EVENT if requirements.needs_event(ends[1]) else Way.EVOLUTION
+            way = Way.EVENT if ends[1] in requirements.EVENT_TARGETS else Way.EVOLUTION
             condition, needs = requirements.condition_of(entry), requirements.needs_of(entry)
-            branch = Branch(
-                *ends, way, condition, needs, entry.candy_cost or 0, 0, entry.trade_bonus
-            )
+            candy = entry.candy_cost or 0
+            branch = Branch(*ends, way, condition, needs, candy, free_if_traded=entry.trade_bonus)
             # A target that both genders reach, such as Pyroar, needs neither.
             if branches.setdefault(ends, branch).condition != condition:
                 branches[ends] = replace(branch, condition="")

@@ -4,7 +4,7 @@ from evocp.game.forms import GENDER_NAMES
 from evocp.game.masterfile.entries import EvolutionEntry, FormChangeEntry
 
 # Its makers add these, which the game's own data lacks and which at most an event opens.
-_EVENT_TARGETS = {
+EVENT_TARGETS = {
     *(f"Alolan {name}" for name in ("Raichu", "Exeggutor", "Marowak")),
     *(f"Galarian {name}" for name in ("Weezing", "Mr. Mime")),
     *(f"Hisuian {name}" for name in ("Typhlosion", "Samurott", "Decidueye", "Lilligant")),
@@ -42,10 +42,6 @@ _PAID_IN_COINS = 1000  # Gholdengo. Other evolutions without a price are not in 
 
 def is_in_game(entry: EvolutionEntry) -> bool:
     return entry.candy_cost is not None or entry.evo_id == _PAID_IN_COINS
-
-
-def needs_event(target: str) -> bool:
-    return target in _EVENT_TARGETS
 
 
 def condition_of(entry: EvolutionEntry) -> str:

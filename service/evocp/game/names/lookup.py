@@ -96,9 +96,8 @@ def _hits(names: Names, query: str, terms: list[str], rest: str) -> Iterator[tup
         yield form, spellings.get(typed, (forms[form].name,))[0]
     yield from _containing(names, typed)
     if reading.forms and not reading.picked:  # A species alone stands for all of its forms.
-        yield from (
-            (form, forms[form].name) for dex in reading.species for form in names.by_dex[dex]
-        )
+        for dex in reading.species:
+            yield from ((form, forms[form].name) for form in names.by_dex[dex])
 
     regions = REGIONS.keys() & terms
     if terms and (rest or regions):

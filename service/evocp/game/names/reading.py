@@ -52,10 +52,6 @@ class Reading(NamedTuple):
     def statuses(self) -> list[str]:
         return [status for status in STATUSES if status in self.fields]
 
-    @property
-    def names_form(self) -> bool:
-        return bool(self.picked)
-
 
 class _Label(NamedTuple):
     form: int

@@ -94,7 +94,7 @@ def find_chain(rules: Rules, chains: Chains, form: int, name: str, gender: int =
     reading = rules.names.read(name)
     meant = list(reading.forms)
     is_plain = any(rules.is_plain(target) and target in targets for target in meant)
-    if meant and not reading.names_form and not is_plain:
+    if meant and not reading.picked and not is_plain:
         kin = [target for dex in reading.species for target in rules.names.by_dex[dex]]
         meant = [target for target in kin if not rules.is_mega[target]]
     found = [targets[target] for target in meant if target in targets]

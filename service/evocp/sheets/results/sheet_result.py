@@ -1,5 +1,6 @@
 """Predicting a whole file, a block of rows at a time."""
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -24,6 +25,14 @@ _PLAN_NOTES = {
 }
 FOR_EVERY_ROW = list(_PLAN_NOTES)
 """The fields that can be given once for a whole file."""
+SUMMARY_HEADERS = {
+    "X-Rows": "rows",
+    "X-Rows-Failed": "errors",
+    "X-Rows-Final": "without_evolution",
+    "X-Columns-Used": "columns_used",
+    "X-Notes": "notes",
+}
+"""Where a response has the summary's fields, since a CSV has no place for them."""
 
 
 @dataclass
@@ -43,6 +52,14 @@ class Summary:
             f"{self.without_evolution:,} with no evolution, {self.errors:,} with an error."
         )
         return "\n".join([counts, f"Columns used: {', '.join(self.columns_used)}.", *self.notes])
+
+    def to_headers(self) -> dict[str, str]:
+        """Each value is JSON in ASCII, so no heading of the file's can break out of its header."""
+        return {header: json.dumps(getattr(self, name)) for header, name in SUMMARY_HEADERS.items()}
+
+    @classmethod
+    def from_headers(cls, headers: Mapping[str, str]) -> "Summary":
+        return cls(**{name: json.loads(headers[key]) for key, name in SUMMARY_HEADERS.items()})
 
 
 @dataclass(frozen=True)
@@ -93,9 +110,7 @@ class SheetResult:
             unranked += int((~predictions.rows["is_ranked"]).sum()) - failed
             yield PredictedBlock(first_row, block, predictions)
         if self.options.leagues and unranked:
-            summary.notes.append(
-                f"Ranks and costs need the IVs, which are missing for {unranked:,}."
-            )
+            summary.notes += [f"Ranks and costs need the IVs, which are missing for {unranked:,}."]
 
 
 def _check_every_row(model: Model, every_row: Mapping[str, Any]) -> None:

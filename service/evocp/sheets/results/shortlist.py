@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, NamedTuple, NotRequired, get_args
 
 import numpy as np
 
+from evocp.game.chains import NO_TARGET
 from evocp.game.cutoffs import weak_leagues
 from evocp.game.leagues import LEAGUE_CAPS
 from evocp.game.levels import LEVELS
@@ -24,6 +25,7 @@ from evocp.sheets.results.sheet_result import PredictedBlock, SheetResult
 
 Verdict = Literal["fits", "maybe", "weak", "over", "error", "history"]
 _VERDICTS = get_args(Verdict)
+_ITSELF = ""
 _KEPT = [*ReadRow.__annotations__, "species", "error"]
 
 
@@ -73,14 +75,12 @@ class Judge:
             if self._result.model.domain.is_formula:
                 row = part.predictions.rows[at]
                 line["level_range"] = LEVELS.item(row.first_step), LEVELS.item(row.last_step)
-            is_in_doubt = "may_not_evolve" in result
+            if_purified = purified.get(at, {})
             for outcome in result["evolutions"]:
-                evolved = self._evolving(line | {"conditional": is_in_doubt}, result, outcome)
-                others = purified[at]["evolutions"] if at in purified else []
-                other = next((one for one in others if one["species"] == outcome["species"]), None)
-                yield self._judged(evolved, outcome, other)
-            other = self._itself(purified[at]) if at in purified else None
-            yield self._judged(self._staying(line, result), self._itself(result), other)
+                evolving = self._evolving(line, result, outcome)
+                yield self._judged(evolving, outcome, if_purified.get(outcome["species"]))
+            staying = self._staying(line, result)
+            yield self._judged(staying, self._itself(result), if_purified.get(_ITSELF))
 
     def order(self, line: ShortlistLine) -> Order:
         verdict = _VERDICTS.index(line["verdict"])
@@ -90,26 +90,34 @@ class Judge:
         gap = abs(self._cap - entry.get("cp", outcome.get("unboosted_cp", outcome["cp"])))
         return Order(verdict, entry.get("rank", inf), 1 - chance, gap, entry.get("stardust", inf))
 
-    def _purified(self, predictions: Predictions) -> dict[int, Any]:
-        """By row, the result for each shadow that could be purified first, and is not to be."""
+    def _purified(self, predictions: Predictions) -> dict[int, dict[str, Any]]:
+        """For each shadow that is not to be purified, its outcomes if it were, by their target."""
         model, batch = predictions.model, predictions.batch
         can_be = batch.flag("shadow") & ~batch.flag("purify") & predictions.errors.ok
         rows = np.flatnonzero(can_be & model.domain.is_formula).tolist()
         shadows = batch.take(rows)
         shadows = replace(shadows, numbers=shadows.numbers | {"purify": np.ones(len(rows))})
         results = batch_reply(predict(model, shadows, self._result.options))["results"]
-        return {row: one for row, one in zip(rows, results, strict=True) if "error" not in one}
+        outcomes: dict[int, dict[Any, Any]] = {}
+        for row, result in zip(rows, results, strict=True):
+            if "error" not in result:
+                outcomes[row] = {one["species"]: one for one in result["evolutions"]}
+                outcomes[row][_ITSELF] = self._itself(result)
+        return outcomes
 
     def _evolving(self, line: Any, result: Any, outcome: Any) -> Any:
         """The line, with only those parts of its row's note that hold for this evolution."""
-        rules, note = self._rules, result.get("note", "")
-        pair = rules.names.index[result["species"]], rules.names.index.get(outcome["species"], -1)
-        if note and pair in rules.chains.between:
-            for remark in remarks_on_others(rules, *pair):
+        rules, note, index = self._rules, result.get("note", ""), self._rules.names.index
+        is_conditional = "requires" in outcome or "may_not_evolve" in result
+        ends = index[result["species"]], index.get(outcome["species"], NO_TARGET)
+        if note and (chain := rules.chains.between.get(ends)) is not None:
+            for remark in remarks_on_others(rules, chain):
                 note = note.replace(remark, "")
-            line["conditional"] |= is_random(rules, rules.chains.all[rules.chains.between[pair]])
-        line["conditional"] |= "requires" in outcome
-        return line | {"evolves": True} | ({"note": " ".join(note.split())} if note.strip() else {})
+            is_conditional |= is_random(rules, rules.chains.all[chain])
+        line = line | {"conditional": is_conditional, "evolves": True}
+        if note.strip():
+            line["note"] = " ".join(note.split())
+        return line
 
     def _staying(self, line: Any, result: Any) -> Any:
         line = line | {"evolves": False}
@@ -132,11 +140,8 @@ class Judge:
         outcome = {"species": result["species"], "cp": cp, "low": cp, "high": cp}
         if result["pokemon"].get("best_buddy") or self._is_mega(result):
             return outcome | {"low": LOWEST}  # A learned model cannot say how much lower it is.
-        return (
-            outcome
-            | {"fits": {name: float(cp <= cap) for name, cap in LEAGUE_CAPS.items()}}
-            | ranks
-        )
+        outcome["fits"] = {league: float(cp <= cap) for league, cap in LEAGUE_CAPS.items()}
+        return outcome | ranks
 
     def _judged(self, line: Any, outcome: Any, if_purified: Any) -> ShortlistLine:
         chance, form = self._chance(outcome), self._rules.names.index.get(outcome["species"])

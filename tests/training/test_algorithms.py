@@ -18,7 +18,7 @@ from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
 from evocp.sheets.sheet import read_sheet
 from evocp.store.registry import Registry
 from evocp.store.versions import Store
-from evocp.training.algorithms import learner_class
+from evocp.training.algorithms import LEARNERS
 from evocp.training.learning import fit_learner
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import Recipe
@@ -84,8 +84,7 @@ def assert_pipeline_gives_the_served_cp(root, name):
 
 
 def test_every_algorithm_has_parameters_a_learner_and_a_regression_function():
-    assert PARAMETERS.keys() == REGRESSION_FUNCTIONS.keys()
-    assert all(map(learner_class, PARAMETERS))
+    assert PARAMETERS.keys() == LEARNERS.keys() == REGRESSION_FUNCTIONS.keys()
 
 
 @pytest.mark.parametrize(("algorithm", "parameters"), OPTIONS, ids=str)
@@ -120,7 +119,7 @@ def test_weights_agree_with_the_pipeline_inside_and_beyond_the_data(option, seed
     (algorithm, parameters), random = option, np.random.default_rng(seed)
     features = np.column_stack([random.normal(size=(300, width)), random.integers(3, size=300)])
     features[100:, :-1] *= 3
-    learner = learner_class(algorithm)(PARAMETERS[algorithm](**parameters), seed, species=3)
+    learner = LEARNERS[algorithm](PARAMETERS[algorithm](**parameters), seed, species=3)
     target = np.sin(features[:100].sum(axis=1))
     pipeline = learner.pipeline(features[:100]).fit(features[:100], target)
     outputs = REGRESSION_FUNCTIONS[algorithm](learner.weights(pipeline), features.shape[1])(
@@ -222,7 +221,7 @@ def test_the_svrs_optimality_figures_tell_a_solved_problem_from_a_stopped_one():
     random = np.random.default_rng(0)
     features = random.normal(size=(200, 2))
     target = features[:, 0] ** 2 + random.normal(size=200)
-    learner = learner_class("svr")(PARAMETERS["svr"](gamma=0.5), 0, 0)
+    learner = LEARNERS["svr"](PARAMETERS["svr"](gamma=0.5), 0, 0)
     figures = [
         learner.explain(
             learner.pipeline(features).set_params(svr__regressor__tol=tol).fit(features, target),

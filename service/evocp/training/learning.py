@@ -22,7 +22,7 @@ from evocp.inference.outputs import CONFIDENCE
 from evocp.inference.prediction import check_batch
 from evocp.inference.records import NO_SUCH_CHAIN
 from evocp.inference.request.row_errors import RowErrors
-from evocp.training.algorithms import learner_class
+from evocp.training.algorithms import LEARNERS
 from evocp.training.algorithms.learner import Learner
 from evocp.training.recipe import Recipe
 
@@ -105,7 +105,7 @@ def design_of(feature_set: StatFeatures, examples: Examples) -> tuple[Ints, Desi
 def fit_learner(recipe: Recipe, feature_set: StatFeatures, examples: Examples) -> FittedLearner:
     is_own_game = feature_set.is_own_game
     parameters, numbered = recipe.check(observed=is_own_game), len(feature_set.pairs) * is_own_game
-    learner = learner_class(recipe.algorithm)(parameters, recipe.seed, numbered)
+    learner = LEARNERS[recipe.algorithm](parameters, recipe.seed, numbered)
     rows, design = design_of(feature_set, examples)
     features = design.features
     target = design.target(examples.evolved_cp[rows]).clip(-_WIDEST_TARGET, _WIDEST_TARGET)

@@ -1,12 +1,11 @@
-"""The learners. Each algorithm in `parameters.PARAMETERS` has a module of its name here."""
+"""The scikit-learn side of each algorithm in `parameters.PARAMETERS`."""
 
-from importlib import import_module
 from typing import Any
 
+from evocp.training.algorithms.gam import Gam
 from evocp.training.algorithms.learner import Learner
+from evocp.training.algorithms.linear import Linear
+from evocp.training.algorithms.svr import Svr
+from evocp.training.algorithms.tree import Tree
 
-
-def learner_class(algorithm: str) -> type[Learner[Any]]:
-    """`Svr` in svr.py, for "svr"."""
-    found: type[Learner[Any]] = getattr(import_module(f"{__name__}.{algorithm}"), algorithm.title())
-    return found
+LEARNERS: dict[str, type[Learner[Any]]] = {"linear": Linear, "tree": Tree, "svr": Svr, "gam": Gam}

@@ -28,13 +28,14 @@ class Gam(Learner[GamParameters]):
     def grid(self) -> dict[str, list[Parameter]]:
         return {"knots": [3, 6, 10], "l2": [0.1, 1.0, 10.0, 100.0]}
 
-    def weights(self, fitted: Pipeline) -> Arrays:
-        bases, intervals = fitted["splines"].bsplines_, self.parameters.knots - 1
+    @staticmethod
+    def weights(fitted: Pipeline) -> Arrays:
+        bases = fitted["splines"].bsplines_
         coefficients = fitted["ridge"].coef_.reshape(len(bases), -1)
         splines = BSpline(bases[0].t, coefficients.T, k=3)
         # Each piece's Taylor series about its left knot, in units of one interval.
-        left = bases[0].t[3 : 3 + intervals]
-        pieces = [splines(left, nu=n).T / factorial(n) / intervals**n for n in (3, 2, 1, 0)]
+        left = bases[0].t[3:-4]  # A cubic spline has three more knots beyond each end.
+        pieces = [splines(left, nu=n).T / factorial(n) / len(left) ** n for n in (3, 2, 1, 0)]
         return {
             "scale": fitted["scale"].scale_,
             "offset": fitted["scale"].min_,

@@ -32,8 +32,9 @@ class Learner(ABC, Generic[P]):
     def grid(self) -> dict[str, list[Parameter]]:
         """The values that tuning tries."""
 
+    @staticmethod
     @abstractmethod
-    def weights(self, fitted: Pipeline) -> Arrays:
+    def weights(fitted: Pipeline) -> Arrays:
         """The arrays that the algorithm's regression function evaluates."""
 
     def row_limit(self) -> int | None:

@@ -40,7 +40,8 @@ class Linear(Learner[LinearParameters]):
             grid["per_species"] = [False, True]
         return grid
 
-    def weights(self, fitted: Pipeline) -> Arrays:
+    @staticmethod
+    def weights(fitted: Pipeline) -> Arrays:
         factors = fitted["terms"].factors_
         return {
             "factors": factors,

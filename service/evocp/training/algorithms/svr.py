@@ -33,7 +33,8 @@ class Svr(Learner[SvrParameters]):
     def row_limit(self) -> int:
         return self.parameters.max_rows
 
-    def weights(self, fitted: Pipeline) -> Arrays:
+    @staticmethod
+    def weights(fitted: Pipeline) -> Arrays:
         svr, target = fitted["svr"].regressor_, fitted["svr"].transformer_
         return {
             "mean": fitted["scale"].mean_,

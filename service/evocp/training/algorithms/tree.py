@@ -18,7 +18,8 @@ class Tree(Learner[TreeParameters]):
     def grid(self) -> dict[str, list[Parameter]]:
         return {"max_depth": [1, 3, 6, 9], "min_samples_leaf": [0.003, 0.01, 0.03, 0.1]}
 
-    def weights(self, fitted: Pipeline) -> Arrays:
+    @staticmethod
+    def weights(fitted: Pipeline) -> Arrays:
         tree = fitted["tree"].tree_
         children = np.column_stack([tree.children_left, tree.children_right]).astype(np.int64)
         return {

@@ -6,7 +6,7 @@ import sys
 from importlib.resources import files
 from pathlib import Path
 
-from tests.clients.manual import example, run, shown_output
+from tests.clients.manual import example, run
 from tests.support.commands import require_tool, unavailable
 
 # The generator's own jar has the Jackson that its client needs, so Maven need fetch nothing.
@@ -20,11 +20,11 @@ from openapi_client import ApiClient, Configuration, PredictionsApi
 with ApiClient(Configuration(host=sys.argv[1])) as client:
     print(PredictionsApi(client).predict_csv(b"species,cp\\nPidgey,366"))
 """
-_REFUSAL_AND_FILE = """
+_OTHER_ROUTES = """
 import java.net.URI;
 import java.net.http.*;
 import org.openapitools.client.*;
-import org.openapitools.client.api.PredictionsApi;
+import org.openapitools.client.api.*;
 import org.openapitools.client.model.*;
 
 public class More {
@@ -38,6 +38,10 @@ public class More {
       var problem = client.getObjectMapper().readValue(refusal.getResponseBody(), Problem.class);
       System.out.println(problem.getCode());
     }
+    var pidgey = new Pokemon().species("Pidgey").cp(366).hp(81);
+    System.out.println(new PredictionsApi(client).listCandidates(pidgey, 5).getCount());
+    var ranked = new SpeciesApi(client).getRanks("Azumarill", 1500, null, null, null, "1/15/14");
+    System.out.println(ranked.getRanks().get(0).getRank());
     var box = HttpRequest.BodyPublishers.ofString("Name,CP\\nPidgey,366\\n");
     var upload = HttpRequest.newBuilder(URI.create(args[0] + "/v1/predict/csv")).POST(box).build();
     var table = client.getHttpClient().send(upload, HttpResponse.BodyHandlers.ofLines());
@@ -53,14 +57,14 @@ def test_the_java_client_does_what_the_page_says(server, tmp_path):
         unavailable(f"{ANNOTATIONS.name} is not installed")
     run("sh", "-ec", f"{example('Java', 'sh', server).strip()} > log", cwd=tmp_path)
     (tmp_path / "Example.java").write_text(example("Java", "java", server), encoding="utf-8")
-    (tmp_path / "More.java").write_text(_REFUSAL_AND_FILE)
+    (tmp_path / "More.java").write_text(_OTHER_ROUTES)
     sources = ["Example.java", "More.java", *tmp_path.glob("evocp-client/src/main/**/*.java")]
     libraries = os.pathsep.join(map(str, [JACKSON, ANNOTATIONS, "classes"]))
     options = ["-encoding", "UTF-8", "-proc:none", "-d", "classes"]
     subprocess.run(["javac", *options, "-cp", libraries, *sources], cwd=tmp_path, check=True)
-    assert run("java", "-cp", libraries, "Example", cwd=tmp_path) == shown_output("Java")
+    assert run("java", "-cp", libraries, "Example", cwd=tmp_path) == "676\n"
     more = run("java", "-cp", libraries, "More", server.url, cwd=tmp_path)
-    assert more.split() == ["unknown_species", "Pidgeotto", "Pidgeot"]
+    assert more.split() == ["unknown_species", "53", "12", "Pidgeotto", "Pidgeot"]
 
 
 def test_a_client_that_prefers_json_still_gets_csv_for_a_file(server, tmp_path):

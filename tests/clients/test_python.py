@@ -32,6 +32,19 @@ with Client(sys.argv[1]) as client:
     good, bad = predict_batch.sync(client=client, body=body, model="svr").results
 print(good.evolutions[0].species, bad.error.code)
 """
+_OTHER_ROUTES = """
+import io, sys
+from evocp_client import Client
+from evocp_client.api.predictions import list_candidates, predict, predict_csv
+from evocp_client.models import Pokemon
+from evocp_client.types import File
+
+with Client(sys.argv[1]) as client:
+    print(list_candidates.sync(client=client, body=Pokemon(species="Pidgey", cp=366, hp=81)).count)
+    print(predict.sync(client=client, body=Pokemon(species="Pidgy", cp=366)).code)
+    box = io.BytesIO("Name,CP\\nFlabébé,500\\n".encode())
+    print("Florges" in predict_csv.sync(client=client, body=File(box)))
+"""
 _SHORTLIST = """
 import csv, io, sys, httpx
 from evocp_client import Client
@@ -81,6 +94,11 @@ def test_every_operation_is_generated(project, server):
 def test_the_example_prints_what_the_page_shows(project, server):
     code = example("Python", "python", server)
     assert run(sys.executable, "-c", code, cwd=project) == shown_output("Python")
+
+
+def test_candidates_a_refusal_and_a_file(project, server):
+    printed = run(sys.executable, "-c", _OTHER_ROUTES, server.url, cwd=project)
+    assert printed.split() == ["53", "unknown_species", "True"]
 
 
 def test_a_batch_has_answers_and_errors(project, server):

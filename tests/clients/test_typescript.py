@@ -7,11 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.manual import example, run, shown_output
+from tests.clients.manual import example, run
 from tests.support.commands import require_tool
 
 TSC = ["npx", "tsc", "--strict", "--target", "es2022", "--module", "nodenext"]
 
+_OTHER_ROUTES = """\
+const refused = await client.POST("/v1/predict", { body: { species: "Pidgy", cp: 366 } });
+const params = { path: { name: "Azumarill" }, query: { ivs: "1/15/14" } };
+const ranked = await client.GET("/v1/species/{name}/ranks", { params });
+const found = await client.POST("/v1/candidates", { body });
+console.log(refused.error?.code, ranked.data?.ranks[0].rank, found.data?.count);
+"""
 _MISTAKES = """\
 import createClient from "openapi-fetch";
 import type { paths } from "./evocp.js";
@@ -47,9 +54,9 @@ def compile_and_run(project, code):
     return run("node", "example.js", cwd=project)
 
 
-def test_the_prediction_example_prints_what_the_page_shows(project, server):
-    code = example("TypeScript", "ts", server)
-    assert compile_and_run(project, code) == shown_output("TypeScript")
+def test_the_pages_client_calls_each_route(project, server):
+    code = example("TypeScript", "ts", server) + _OTHER_ROUTES
+    assert compile_and_run(project, code).split() == ["676", "unknown_species", "12", "53"]
 
 
 def test_the_compiler_refuses_what_the_schema_rules_out(project):

@@ -36,7 +36,7 @@ def predict_file(
     refuse_unused("with --file", **{name: given[name] for name in given.keys() - FOR_EVERY_ROW})
     if out:
         guard_inputs(out, read_settings(store=store), file)
-        if out.suffix.lower() in (".xlsx", ".ods"):
+        if out.suffix.lower() in (".xlsx", ".ods", ".json"):
             raise BadParameter("The result is a CSV, so give --out a name that ends in .csv.")
     is_table = query["shortlist"] and not (out or as_json)
     wants_json = is_table or (as_json and not out)

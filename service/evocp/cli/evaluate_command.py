@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
 from evocp.cli.options import (
     EncodingOption,
@@ -26,10 +26,7 @@ from evocp.jobs.starters import try_starters
 from evocp.library import use_model
 from evocp.sheets.sheet import open_sheet
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def evaluate(
     models: Annotated[list[str] | None, Argument(show_default="every model")] = None,
     data: Annotated[

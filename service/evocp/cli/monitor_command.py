@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
 from evocp.cli.options import JsonOption, StoreOption, open_store, refuse_unused
 from evocp.cli.output import print_json, print_table
@@ -12,10 +12,7 @@ from evocp.datasets.reported import RECENT
 from evocp.errors import printable
 from evocp.outcomes import monitor as monitoring
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def monitor(
     url: Annotated[str | None, Option(help="Ask the service at this address.")] = None,
     store: StoreOption = None,

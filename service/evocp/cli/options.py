@@ -1,5 +1,7 @@
-"""Options that several commands share."""
+"""The options and checks that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -55,3 +57,12 @@ def guard_inputs(out: Path, settings: Settings, *inputs: Path | None) -> None:
     refuse_overwriting(
         out, [*inputs, *tables, *Store(settings.store, outcomes=settings.outcomes).files()]
     )
+
+
+@contextmanager
+def needing_plots() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        detail = f"The HTML page needs {error.name}. In evocp's folder, run: pip install '.[plots]'"
+        raise EvocpError(ErrorCode.INVALID_REQUEST, detail) from error

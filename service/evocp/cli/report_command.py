@@ -3,20 +3,16 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Argument, Option
 
-from evocp.cli.extras import needing_plots
-from evocp.cli.options import StoreOption, guard_inputs, open_store
+from evocp.cli.options import StoreOption, guard_inputs, needing_plots, open_store
 from evocp.cli.output import say
 from evocp.errors import ErrorCode, EvocpError
 from evocp.files import write_whole
 from evocp.inference.model_id import FORMULA
 from evocp.library import use_model
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def report(
     model: Annotated[str, Argument(metavar="NAME[:VERSION]")],
     out: Annotated[Path | None, Option(show_default="NAME-VERSION.html")] = None,

@@ -3,18 +3,21 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Option
 
-from evocp.cli.extras import needing_plots
-from evocp.cli.options import EncodingOption, JsonOption, guard_inputs, open_store, refuse_unused
+from evocp.cli.options import (
+    EncodingOption,
+    JsonOption,
+    guard_inputs,
+    needing_plots,
+    open_store,
+    refuse_unused,
+)
 from evocp.cli.output import print_json, print_table, say, say_some
 from evocp.files import write_whole
 from evocp.sheets.sheet import open_sheet
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def study(
     data: Annotated[Path | None, Option(help="Observed evolutions to test on.")] = None,
     out: Annotated[Path, Option(help="The HTML page to write.")] = Path("study.html"),

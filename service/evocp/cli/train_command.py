@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option, Typer
+from typer import Argument, BadParameter, Option
 
 from evocp.cli.options import (
     EncodingOption,
@@ -25,10 +25,7 @@ from evocp.store.catalog import describe_version
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import read_recipe
 
-app = Typer(add_completion=False)
 
-
-@app.command()
 def train(
     algorithm: Annotated[str, Argument(help=f"{listing(PARAMETERS)}.")],
     data: Annotated[

@@ -205,3 +205,10 @@ def test_one_that_may_not_evolve_is_conditional(server):
     lines = judged(server, "Gigantamax Meowth,400,,\nPikachu party hat,400,,\nShiny Abra,400,,\n")
     conditional = [lines[name]["conditional"] for name in ("Persian", "Raichu", "Kadabra")]
     assert conditional == [True, True, False]
+
+
+def test_a_csv_is_not_written_under_a_json_name(tmp_path):
+    (box := tmp_path / "box.csv").write_text(BOX)
+    done = evocp("predict", "--file", box, "--json", "--out", tmp_path / "list.json", status=2)
+    assert "The result is a CSV" in done.stderr
+    assert not (tmp_path / "list.json").exists()

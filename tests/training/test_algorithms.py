@@ -10,7 +10,6 @@ from sklearn.pipeline import Pipeline
 import evocp
 from evocp.datasets.observations import read_observations
 from evocp.datasets.simulation import Purpose, hide_at_random, simulate
-from evocp.datasets.verdicts import judge
 from evocp.evaluation.scores import multiplier_answers
 from evocp.game.rules import load_rules
 from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
@@ -20,6 +19,7 @@ from evocp.store.registry import Registry
 from evocp.store.versions import Store
 from evocp.training.algorithms import LEARNERS
 from evocp.training.learning import fit_learner
+from evocp.training.own_data import screen
 from evocp.training.parameters import PARAMETERS
 from evocp.training.recipe import Recipe
 from evocp.training.trainer import train
@@ -63,8 +63,8 @@ def log(rules):
     return simulated.as_csv([row | {"weight": 1 + at % 7} for at, row in enumerate(rows)]).encode()
 
 
-def cross_validated(recipe, rules, examples):
-    return train_on_own_data(recipe, rules, examples, judge(rules, examples), lambda *_: None)
+def cross_validated(recipe, rules, observations):
+    return train_on_own_data(recipe, rules, *screen(rules, observations, ()), lambda *_: None)
 
 
 def observed(rules, content, features=()):
@@ -178,8 +178,8 @@ def test_the_left_out_pidgey_is_served_within_three_percent(
     ("algorithm", "most"), [("linear", 2.6), ("tree", 2.5), ("svr", 2.6), ("gam", 2.7)]
 )
 def test_nested_error_on_2016_without_eevee(rules, openintro, algorithm, most):
-    every = observed(rules, openintro).examples
-    some = every.take(np.array(every.batch.species) != "Eevee")
+    lines = openintro.splitlines(keepends=True)
+    some = observed(rules, b"".join(line for line in lines if not line.startswith(b"Eevee")))
     with joblib.parallel_config(backend="sequential"):
         recipes = (
             Recipe(algorithm=algorithm, name="own", tune=True, seed=seed) for seed in range(3)
@@ -196,8 +196,8 @@ def test_a_few_simulated_rows_of_another_edition_are_enough(rules, algorithm):
     rows = simulated.showing(
         simulated.evolutions(rules, 70, 0, pairs, other), "hp", "stardust", "cp_new"
     )
-    examples = observed(rules, simulated.as_csv(rows).encode()).examples
-    trained = cross_validated(Recipe(algorithm=algorithm, name="own"), rules, examples)
+    observations = observed(rules, simulated.as_csv(rows).encode())
+    trained = cross_validated(Recipe(algorithm=algorithm, name="own"), rules, observations)
     assert trained.data.game.startswith("another edition")
     assert trained.scores[0].model.mae < trained.scores[0].baseline.mae
 

@@ -116,6 +116,13 @@ def test_constant_and_repeated_columns_do_no_harm():
     assert predicted == pytest.approx(-188.433 + 2.669455 * CP[:, 0], abs=0.01)
 
 
+def test_numpys_values_mean_what_pythons_do():
+    options = {"precondition": False, "tol": 0, "max_iter": 50, "l2": 3}
+    from_a_grid = {name: np.array([value])[0] for name, value in options.items()}
+    one, other = (GradientDescentRegressor(**own).fit(CP, CP_NEW) for own in (options, from_a_grid))
+    assert one.path_.tolist() == other.path_.tolist()
+
+
 def test_running_out_of_steps_warns():
     with pytest.warns(ConvergenceWarning, match="max_iter=3"):
         GradientDescentRegressor(max_iter=3).fit(np.hstack([CP, CP**2]), CP_NEW)

@@ -5,13 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evocp.cli.options import (
-    EncodingOption,
-    JsonOption,
-    StoreOption,
-    open_store,
-    refuse_unused,
-)
+from evocp.cli.options import EncodingOption, JsonOption, StoreOption, open_store, refuse_unused
 from evocp.cli.output import SCORE_HEADINGS, print_json, print_table, say_some, score_cells
 from evocp.datasets.observations import read_observations
 from evocp.datasets.reported import FOR_FITTING, review_outcomes

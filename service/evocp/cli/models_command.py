@@ -110,7 +110,7 @@ def verify(
     _, registry = open_store(store, must_exist=True)
     replay = None
     if pipeline:
-        from evocp.training.replay import replay_pipeline  # Late: it loads scikit-learn.
+        from evocp.training.packing import replay_pipeline  # Late: it loads scikit-learn.
 
         replay = replay_pipeline
 

@@ -46,7 +46,7 @@ def study(
             print_table(table.headings, table.text)
         print(f"\n{PER_SPECIES_NOTE}")
     with needing_plots():
-        from evocp.reports.study_report import render_study
+        from evocp.reports.study.study_report import render_study
 
     write_whole(out, [render_study(results).encode()])
     say(f"Wrote {out}")

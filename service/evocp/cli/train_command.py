@@ -47,8 +47,10 @@ def train(
     tune: Annotated[bool, Option("--tune", help="Cross-validate the unset parameters.")] = False,
     promote: Annotated[bool, Option("--promote", help="Make the new version live.")] = False,
     force: ForceOption = False,
-    seed: int = 0,
-    simulated_rows: Annotated[int | None, Option(show_default="60000")] = None,
+    seed: Annotated[int, Option(help="The same seed and data give the same weights.")] = 0,
+    simulated_rows: Annotated[
+        int | None, Option(help="How many evolutions to simulate.", show_default="60000")
+    ] = None,
     encoding: EncodingOption = None,
     store: StoreOption = None,
     as_json: JsonOption = False,
@@ -75,31 +77,21 @@ def train(
     if data:
         sheet = open_sheet(data, encoding)
         observations = read_observations(registry.rules, sheet, recipe.features)
-        fields = {
-            *field_names(Role.SUBJECT, Role.CLUE, Role.HIDDEN),
-            "cp_new",
-            "hp_new",
-            "time",
-            *recipe.features,
-        }
+        before = field_names(Role.SUBJECT, Role.CLUE, Role.HIDDEN)
+        fields = {*before, "cp_new", "hp_new", "time", *recipe.features}
         say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
         say_some(usage_notes(sheet, fields))
 
     from evocp.training import trainer  # scikit-learn is slow to load, so mistakes come first.
 
     id, left_out, notes, refusal = trainer.train(
-        recipe,
-        registry,
-        observations,
-        lambda done, step: say(f"{done:4.0%} {step}"),
+        recipe, registry, observations, lambda done, step: say(f"{done:4.0%} {step}")
     )
     say_some(left_out)
     say_some(notes)
     stored = describe_version(registry, *id)
-    say(
-        f"Stored {id}."
-        + ("" if stored.is_live or refusal else f" To use it: evocp models promote {id}")
-    )
+    advice = "" if stored.is_live or refusal else f" To use it: evocp models promote {id}"
+    say(f"Stored {id}.{advice}")
     if as_json:
         print_json(
             stored.model_dump() | {"left_out": left_out, "refusal": refusal and refusal.detail}

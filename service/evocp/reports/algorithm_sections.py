@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from evocp.arrays import Floats
 from evocp.inference.learned.regression import gam
-from evocp.reports.figure_table import FigureTable
+from evocp.reports.figure_table import FigureTable, TableRow
 from evocp.reports.layout import BLUE, GREY, ORANGE, Section, panels
 from evocp.store.artifact import Weights
 from evocp.store.manifest import Manifest
@@ -18,14 +18,8 @@ _TREE_LEVELS = 3
 _POWERS = {1: "", 2: "²", 3: "³", 4: "⁴", 5: "⁵"}
 
 
-def _linear(manifest: Manifest, weights: Weights) -> list[Section]:
-    names = [
-        "·".join(
-            f"{manifest.features[at]}{_POWERS[n]}" for at, n in Counter(factors).items() if at >= 0
-        )
-        or "constant"
-        for factors in weights.regression["factors"].tolist()
-    ]
+def _linear(manifest: Manifest, weights: Weights) -> Section:
+    names = [_term_name(manifest, factors) for factors in weights.regression["factors"].tolist()]
     if manifest.recipe.parameters["per_species"]:
         names = [f"{group}: {name}" for group in evolution_names(weights) for name in names]
     coefficients = weights.regression["coefficients"].ravel()
@@ -36,61 +30,45 @@ def _linear(manifest: Manifest, weights: Weights) -> list[Section]:
     curve.set_xscale("symlog" if manifest.diagnostics["steps"] > 1000 else "linear")
     curve.set_xlim(left=0)
     largest = np.abs(coefficients).argsort()[-_BARS:]
-    bars.barh(
-        range(len(largest)),
-        coefficients[largest],
-        color=BLUE,
-        tick_label=[names[at] for at in largest],
-    )
-    bars.set(
-        title="Largest coefficients",
-        xlabel="output for each unit of the term",
-        ylim=(min(len(largest) - 6, 0) - 0.6, len(largest) - 0.4),
-    )
+    labels = [names[at] for at in largest]
+    bars.barh(range(len(largest)), coefficients[largest], color=BLUE, tick_label=labels)
+    bars.set(title="Largest coefficients", xlabel="output for each unit of the term")
 
-    table = FigureTable(
-        "Coefficients",
-        ["term", "coefficient"],
-        [
-            ["intercept", float(weights.regression["intercept"])],
-            *map(list, zip(names, coefficients.tolist(), strict=True)),
-        ],
-    )
+    rows: list[TableRow] = [("intercept", float(weights.regression["intercept"]))]
+    rows += zip(names, coefficients.tolist(), strict=True)
+    table = FigureTable("Coefficients", ["term", "coefficient"], rows)
     steps, rate = manifest.diagnostics["steps"], manifest.diagnostics["learning_rate"]
     text = f"Gradient descent took {steps:,.0f} steps at a learning rate of {rate:.3g}."
-    return [Section("Loss curve and coefficients", text, figure, [table])]
+    return Section("Loss curve and coefficients", text, figure, [table])
 
 
-def _gam(manifest: Manifest, weights: Weights) -> list[Section]:
-    regression, scale, offset = (
-        gam(weights.regression, len(manifest.features)),
-        weights.regression["scale"],
-        weights.regression["offset"],
-    )
-    grid = (np.linspace(0, 1, 201)[:, None] - offset) / scale
-    count = len(manifest.features)
+def _term_name(manifest: Manifest, factors: list[int]) -> str:
+    powers = Counter(manifest.features[at] for at in factors if at >= 0)
+    return "·".join(name + _POWERS[power] for name, power in powers.items()) or "constant"
+
+
+def _gam(manifest: Manifest, weights: Weights) -> Section:
+    arrays, count = weights.regression, len(manifest.features)
+    # Each column runs over its feature's whole range. One varies, while the rest stay put.
+    ranges = (np.linspace(0, 1, 201)[:, None] - arrays["offset"]) / arrays["scale"]
     figure, plots = panels(count, height=2.9)
     for at, (name, plot) in enumerate(zip(manifest.features, plots, strict=True)):
-        effect = regression(np.where(np.arange(count) == at, grid, grid[100]))
-        plot.plot(_in_own_units(weights, name, grid[:, at]), effect - effect.mean(), color=BLUE)
+        effect = gam(arrays, count)(np.where(np.arange(count) == at, ranges, ranges[0]))
+        plot.sharey(plots[0])
+        plot.plot(_in_own_units(weights, name, ranges[:, at]), effect - effect.mean(), color=BLUE)
         plot.set(xlabel=name, ylabel="added to the output")
-        if at:
-            plot.sharey(plots[0])
-    plots[0].set_ylim(
-        1.1 * min(p.dataLim.y0 for p in plots) - 1e-9, 1.1 * max(p.dataLim.y1 for p in plots) + 1e-9
-    )
     text = "The output is the sum of these curves, drawn to one scale. A flat one does not matter."
-    return [Section("Splines", text, figure)]
+    return Section("Splines", text, figure)
 
 
-def _tree(manifest: Manifest, weights: Weights) -> list[Section]:
+def _tree(manifest: Manifest, weights: Weights) -> Section:
     figure, (plot,) = panels(height=4.2)
     plot.set(xlim=(0, 1), ylim=(-_TREE_LEVELS - 0.4, 0.4))
     plot.axis("off")
     _draw_node(plot, manifest, weights, node=0, x=0.5, level=0)
     depth, leaves = manifest.diagnostics["depth"], manifest.diagnostics["leaves"]
     text = f"Depth {depth:.0f}, with {leaves:,.0f} leaves. A row goes left where the test holds."
-    return [Section("Top splits", text, figure)]
+    return Section("Top splits", text, figure)
 
 
 def _draw_node(
@@ -107,15 +85,11 @@ def _draw_node(
             below = x + side / 2 ** (level + 2)
             plot.plot([x, below], [-level, -level - 1], color=GREY, linewidth=1)
             _draw_node(plot, manifest, weights, child, below, level + 1)
-    box = {
-        "boxstyle": "round,pad=0.4",
-        "facecolor": "#e8effd" if splits else "white",
-        "edgecolor": GREY,
-    }
+    box = {"boxstyle": "round,pad=0.4", "fc": "#e8effd" if splits else "white", "ec": GREY}
     plot.text(x, -level, label, ha="center", va="center", fontsize=9, bbox=box)
 
 
-def _svr(manifest: Manifest, weights: Weights) -> list[Section]:
+def _svr(manifest: Manifest, weights: Weights) -> Section:
     residuals, duals = weights.report["residuals"], weights.report["duals"]
     epsilon = float(manifest.recipe.parameters["epsilon"] or 0)
     figure, (counts, conditions) = panels(2)
@@ -132,22 +106,16 @@ def _svr(manifest: Manifest, weights: Weights) -> list[Section]:
     conditions.set(title="The KKT conditions make this a staircase", ylabel="dual coefficient / C")
 
     figures = manifest.diagnostics
-    table = FigureTable(
-        "Optimality, on the scaled problem",
-        ["figure", "value"],
-        [
-            [
-                "support vectors",
-                f"{figures['support_vectors']:,.0f} of {figures['rows_fitted']:,.0f} rows",
-            ],
-            ["of which at the limit C", f"{figures['support_vectors_at_c']:,.0f}"],
-            ["primal objective", figures["primal_objective"]],
-            ["duality gap", figures["duality_gap"]],
-            ["largest KKT violation", figures["largest_kkt_violation"]],
-        ],
-    )
+    rows: list[TableRow] = [
+        ["support vectors", f"{figures['support_vectors']:,.0f} of {len(duals):,} rows"],
+        ["of which at the limit C", f"{figures['support_vectors_at_c']:,.0f}"],
+        ["primal objective", figures["primal_objective"]],
+        ["duality gap", figures["duality_gap"]],
+        ["largest KKT violation", figures["largest_kkt_violation"]],
+    ]
+    table = FigureTable("Optimality, on the scaled problem", ["figure", "value"], rows)
     text = "The gap and the violation are 0 at the optimum. The solver stops at about 0.001."
-    return [Section("Support vectors", text, figure, [table])]
+    return Section("Support vectors", text, figure, [table])
 
 
 def _in_own_units(weights: Weights, feature: str, values: Floats) -> Floats:
@@ -164,7 +132,7 @@ def evolution_names(weights: Weights) -> list[str]:
     return [f"{source} → {target}" if target else str(source) for source, target in pairs]
 
 
-SECTIONS: dict[str, Callable[[Manifest, Weights], list[Section]]] = {
+SECTIONS: dict[str, Callable[[Manifest, Weights], Section]] = {
     "linear": _linear,
     "tree": _tree,
     "svr": _svr,

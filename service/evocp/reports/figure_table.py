@@ -1,15 +1,17 @@
 """A table of figures, for the terminal, JSON and HTML alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 Cell = str | int | float | None
+TableRow = Sequence[Cell]
 
 
 @dataclass(frozen=True)
 class FigureTable:
     title: str
     headings: list[str]
-    rows: list[list[Cell]]
+    rows: Sequence[TableRow]
 
     @property
     def text(self) -> list[list[str]]:

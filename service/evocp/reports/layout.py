@@ -4,6 +4,7 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 
 import jinja2
@@ -12,14 +13,8 @@ from matplotlib.figure import Figure
 
 from evocp.reports.figure_table import FigureTable
 
-BLUE, ORANGE, GREEN, PURPLE, RED, GREY = (
-    "#2563eb",
-    "#ea7c17",
-    "#0f9d6e",
-    "#8b5cf6",
-    "#dc2626",
-    "#8a94a3",
-)
+BLUE, ORANGE, GREEN = "#2563eb", "#ea7c17", "#0f9d6e"
+PURPLE, RED, GREY = "#8b5cf6", "#dc2626", "#8a94a3"
 
 
 @dataclass(frozen=True)
@@ -33,7 +28,7 @@ class Section:
 def panels(count: int = 1, columns: int = 3, height: float = 4.0) -> tuple[Figure, list[Axes]]:
     """A figure of the page's width, with `count` plots in the house style."""
     columns = min(columns, count)
-    rows = -(-count // columns)
+    rows = ceil(count / columns)
     figure = Figure(figsize=(10, height * rows), layout="constrained")
     plots = [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
     for plot in plots:

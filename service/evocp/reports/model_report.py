@@ -4,7 +4,7 @@ from evocp.game.stats import evolution_multiplier
 from evocp.inference.learned.feature_sets import FirstStatFeatures
 from evocp.inference.learned.features import FEATURES
 from evocp.reports.algorithm_sections import SECTIONS, evolution_names
-from evocp.reports.figure_table import Cell, FigureTable
+from evocp.reports.figure_table import FigureTable, TableRow
 from evocp.reports.layout import BLUE, GREY, Section, panels, render_page
 from evocp.store.artifact import Artifact, Weights
 from evocp.store.manifest import Manifest
@@ -20,19 +20,17 @@ def render_report(artifact: Artifact) -> str:
     manifest, weights = artifact.manifest(), artifact.weights()
     data = manifest.data
     rows = f"{data.rows:,} {data.origin} evolutions of {data.species} species"
-    rows += f" and {data.outcomes:,} outcomes" * bool(data.outcomes)
+    if data.outcomes:
+        rows += f" and {data.outcomes:,} outcomes"
     lead = (
         f"Algorithm: {manifest.recipe.algorithm}. Its data: {rows}, from {data.game}. "
         f"{_rows_fitted(manifest)} Its output is how far the evolved CP lies from CP times the "
         "evolution's multiplier: the log of their ratio, in standard deviations of what IVs do."
     )
     explain = SECTIONS.get(manifest.recipe.algorithm)
-    own = explain(manifest, weights) if explain else []
-    return render_page(
-        str(artifact.id),
-        lead,
-        [_accuracy(manifest, weights), _features(manifest, weights), *own, _recipe(manifest)],
-    )
+    own = [explain(manifest, weights)] if explain else []
+    sections = [_accuracy(manifest, weights), _features(manifest, weights), *own, _recipe(manifest)]
+    return render_page(str(artifact.id), lead, sections)
 
 
 def _rows_fitted(manifest: Manifest) -> str:
@@ -40,8 +38,7 @@ def _rows_fitted(manifest: Manifest) -> str:
     fitted = int(manifest.diagnostics.get("rows_fitted", data.rows))
     if fitted < data.rows:
         return f"The learner was fitted to a sample of {fitted:,} rows."
-    again = data.origin == "observed" and fitted > data.rows
-    how = ", since rows are shown again with fields hidden" * again
+    how = ", since rows are shown again with fields hidden" if fitted > data.rows else ""
     return f"The learner was fitted to {fitted:,} rows{how}."
 
 
@@ -49,16 +46,14 @@ def _features(manifest: Manifest, weights: Weights) -> Section:
     meanings = _MEASURES | FEATURES
     if manifest.feature_set == FirstStatFeatures.name:  # It has the same six, under other names.
         meanings = dict(zip(manifest.features, FEATURES.values(), strict=True))
-    rows: list[list[Cell]] = [[name, meanings[name]] for name in manifest.features]
+    rows = [[name, meanings[name]] for name in manifest.features]
     tables = [FigureTable("The learner's inputs", ["feature", "meaning"], rows)]
     text = "They are worked out from base stats before any learning. Shifts are in output units."
 
     arrays = weights.features
-    if len(arrays.get("source_stats", [()])[0]):
+    if "source_stats" in arrays and len(arrays["sources"]):
         ratios = evolution_multiplier(arrays["source_stats"], arrays["target_stats"]).tolist()
-        evolutions: list[list[Cell]] = list(
-            map(list, zip(evolution_names(weights), ratios, strict=True))
-        )
+        evolutions = list(zip(evolution_names(weights), ratios, strict=True))
         tables.append(FigureTable("Its own evolutions", ["evolution", "multiplier"], evolutions))
         text += " Where its data departs from the tables, the stats are those that the data shows."
     return Section("Features", text, None, tables)
@@ -77,23 +72,12 @@ def _accuracy(manifest: Manifest, weights: Weights) -> Section:
     spread.hist(100 * (actual - predicted) / actual, bins=41, color=BLUE)
     spread.set(title="Relative residuals", xlabel="% of actual CP", ylabel="evolutions")
 
-    table = FigureTable(
-        "Held-out errors, in CP",
-        ["test", "rows", "MAE", "RMSE", "90% interval covers", "its width", "baseline MAE"],
-        [
-            [
-                held.name,
-                own.rows,
-                own.mae,
-                own.rmse,
-                f"{own.coverage:.1%}",
-                own.width,
-                held.baseline.mae,
-            ]
-            for held in manifest.scores
-            for own in [held.model]
-        ],
-    )
+    rows: list[TableRow] = []
+    for test in manifest.scores:
+        own, covers = test.model, f"{test.model.coverage:.1%}"
+        rows.append([test.name, own.rows, own.mae, own.rmse, covers, own.width, test.baseline.mae])
+    headings = ["test", "rows", "MAE", "RMSE", "90% interval covers", "its width", "baseline MAE"]
+    table = FigureTable("Held-out errors, in CP", headings, rows)
     shown = " The plots are from CP and HP." if manifest.data.origin == "simulated" else ""
     text = f"On evolutions that it was neither fitted nor tuned on, beside the multiplier.{shown}"
     return Section("Accuracy", text, figure, [table])
@@ -101,25 +85,19 @@ def _accuracy(manifest: Manifest, weights: Weights) -> Section:
 
 def _recipe(manifest: Manifest) -> Section:
     recipe = manifest.recipe
-    parameters = FigureTable(
-        "Parameters",
-        ["name", "value", "chosen by"],
-        [
-            [name, str(value), "cross-validation" if name in recipe.tuned else "the recipe"]
-            for name, value in recipe.parameters.items()
-        ],
-    )
-    origin = FigureTable(
-        "Origin",
-        ["item", "value"],
-        [
-            ["trained", f"{manifest.created:%Y-%m-%d %H:%M} UTC, seed {manifest.seed}"],
-            ["data SHA-256", manifest.data.sha256],
-            ["features", f"{manifest.feature_set}: {', '.join(manifest.features)}"],
-            ["libraries", ", ".join(map(" ".join, manifest.libraries.items()))],
-        ],
-    )
-    fields = f"Requests need {', '.join(manifest.required_fields)}."
-    return Section(
-        "Recipe and data", " ".join([fields, *manifest.notes]), None, [parameters, origin]
-    )
+    parameters = [
+        [name, str(value), "cross-validation" if name in recipe.tuned else "the recipe"]
+        for name, value in recipe.parameters.items()
+    ]
+    origin = [
+        ["trained", f"{manifest.created:%Y-%m-%d %H:%M} UTC, seed {manifest.seed}"],
+        ["data SHA-256", manifest.data.sha256],
+        ["features", f"{manifest.feature_set}: {', '.join(manifest.features)}"],
+        ["libraries", ", ".join(map(" ".join, manifest.libraries.items()))],
+    ]
+    tables = [
+        FigureTable("Parameters", ["name", "value", "chosen by"], parameters),
+        FigureTable("Origin", ["item", "value"], origin),
+    ]
+    text = " ".join([f"Requests need {', '.join(manifest.required_fields)}.", *manifest.notes])
+    return Section("Recipe and data", text, None, tables)

@@ -1,6 +1,7 @@
 """Linear regression by gradient descent, as a scikit-learn estimator."""
 
 import warnings
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +13,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from evocp.arrays import Floats
 
 _MOST_KEPT_VALUES = 2_000_000
+_ROUNDING = 1e-9
+
+_Steps = Iterator[tuple[Floats, Floats]]
+"""An endless descent from 0: the point after each step, and the gradient there."""
 
 
 class DivergenceError(ValueError):
@@ -42,7 +47,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
     n_iter_ : the steps taken.
     learning_rate_ : the rate used.
     loss_history_ : the loss at the start and after each step, shaped (n_iter_ + 1,).
-    path_ : `(b, *w)` at the steps in `path_steps_`: all of them, unless that would pass two
+    path_ : `(b, *w)` at the steps in `path_steps_`: the last, and the earlier ones up to two
         million values.
     """
 
@@ -75,18 +80,21 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
         self._check_parameters()
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         start = np.append(self.start_intercept, np.broadcast_to(self.start_weight, X.shape[1]))
-        columns, residual = np.column_stack([np.ones(len(X)), X]), y - start[0] - X @ start[1:]
-        penalty = np.sqrt(self.l2) * np.eye(len(start))[1:]
-        basis = self._basis(X, penalty)
-        # The penalty is the squared error of further rows, one for each weight.
-        system = np.vstack([columns, penalty]) @ basis
-        wanted = np.append(residual, -penalty @ start)
-        length = 1.0 if self.precondition is False else float(np.linalg.norm(wanted)) or 1.0
-        moves, losses = self._descend(system, wanted / length)
-        moves, losses = moves @ basis.T * length, losses * length**2
+        # The penalty is the squared error of further rows, one for each weight, whose target is 0.
+        penalty = np.sqrt(self.l2) * np.identity(len(start))[1:]
+        rows = np.vstack([np.column_stack([np.ones(len(X)), X]), penalty])
+        residual = np.append(y, np.zeros(len(penalty))) - rows @ start
 
-        self.path_ = start + moves
-        self.loss_history_ = losses
+        # Preconditioning rescales the target too, so that one learning rate suits any data.
+        basis, unit = np.identity(len(start)), 1.0
+        if self.precondition:
+            basis, unit = _standardizing(X, self.l2), float(np.linalg.norm(residual)) or 1.0
+            if self.precondition != "standardize":
+                basis = basis @ _whitening(rows @ basis)
+        points, losses = self._descend(_SquaredError(rows @ basis, residual / unit))
+
+        self.path_ = start + points @ basis.T * unit
+        self.loss_history_ = losses * unit**2
         self.intercept_, self.coef_ = float(self.path_[-1, 0]), self.path_[-1, 1:].copy()
         return self
 
@@ -95,81 +103,39 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
         output: Floats = validate_data(self, X, dtype=np.float64, reset=False) @ self.coef_
         return output + self.intercept_
 
-    def _basis(self, X: Floats, penalty: Floats) -> Floats:
-        """What a unit step along each coordinate of the descent does to (b, w)."""
-        basis: Floats = np.identity(X.shape[1] + 1)
-        if self.precondition is False:
-            return basis
-        basis[0, 1:] = -X.mean(axis=0)
-        lengths = np.sqrt(len(X) * np.append(1, X.var(axis=0)) + (penalty**2).sum(axis=0))
-        varies = np.append(True, np.ptp(X, axis=0) > 0) | penalty.any(axis=0)
-        scaled: Floats = basis[:, varies] / lengths[varies]
-        if self.precondition == "standardize":
-            return scaled
-        return scaled @ _whitening(np.vstack([scaled[0] + X @ scaled[1:], penalty @ scaled]))
-
-    def _descend(self, system: Floats, wanted: Floats) -> tuple[Floats, Floats]:
-        """Minimise |system @ x - wanted|² from x = 0. Returns the kept points and every loss."""
-        # The gradient is 2 (gram @ x - pull), so a step costs the same for any number of rows.
-        gram, pull, first_loss = system.T @ system, system.T @ wanted, wanted @ wanted
-        is_plain = self.optimizer == "plain"
-        has_momentum = is_plain and (
-            self.precondition == "standardize" if self.momentum is None else self.momentum
-        )
-        stable = 1 / np.linalg.norm(gram, 2)
-        usual = stable / 2 if has_momentum else stable / 4 if is_plain else 1.0
-        rate = self.learning_rate_ = self.learning_rate or usual
-        small = self.tol**2 * max(4 * pull @ pull, 1e-8 * first_loss / stable)
-
-        x, ahead, squares = np.zeros((3, len(pull)))
-        gradient = gradient_ahead = -2 * pull
-        losses, kept, stride, run = [first_loss], {0: x}, 1, 0
-        for step in range(1, self.max_iter + 1):
-            before, gradient_before = x, gradient
-            if is_plain:
-                x = ahead - rate * gradient_ahead
-            else:
-                squares += gradient * gradient
-                x = x - rate * gradient / (np.sqrt(squares) + 1e-300)
-            gradient = 2 * (gram @ x - pull)
-            losses.append(first_loss + x @ (gradient / 2 - pull))
-            # On a bowl, plain steps that are short enough never climb.
-            if (
-                is_plain
-                and not losses[-1] <= (first_loss if run > 1 else losses[-2]) + 1e-9 * first_loss
-            ):
-                raise self._diverged(step, f"Try one below {stable / (1 + has_momentum):.3g}.")
-
-            ahead, gradient_ahead = x, gradient
-            run = run + 1 if has_momentum and gradient @ (x - before) < 0 else 0
-            if run > 1:
-                carried = (run - 1) / (run + 2)
-                ahead = x + carried * (x - before)
-                gradient_ahead = gradient + carried * (gradient - gradient_before)
-
-            if step % stride == 0:
-                kept[step] = x
-                if len(kept) * len(x) > _MOST_KEPT_VALUES:
-                    stride *= 2
-                    kept = {at: point for at, point in kept.items() if at % stride == 0}
-            if self.tol and gradient @ gradient <= small:
-                break
+    def _descend(self, loss: "_SquaredError") -> tuple[Floats, Floats]:
+        """Returns the points at `path_steps_`, and every loss."""
+        momentum = self.precondition == "standardize" if self.momentum is None else self.momentum
+        if self.optimizer == "adagrad":
+            take_steps, usual_rate = _adagrad_steps, 1.0
+        elif momentum:
+            take_steps, usual_rate = _momentum_steps, loss.highest_stable_rate / 2
         else:
-            if not losses[-1] <= first_loss * (1 + 1e-9):
-                raise self._diverged(step, "Try a smaller one.")
-            if self.tol:
-                message = f"The descent had not converged after max_iter={self.max_iter} steps."
-                warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            take_steps, usual_rate = _plain_steps, loss.highest_stable_rate / 4
+        rate = self.learning_rate_ = self.learning_rate or usual_rate
 
-        kept[step] = x
-        self.n_iter_, self.path_steps_ = step, np.array(list(kept))
-        return np.array(list(kept.values())), np.maximum(losses, 0)
-
-    def _diverged(self, step: int, advice: str) -> DivergenceError:
-        return DivergenceError(
-            f"The descent diverged by step {step}: "
-            f"the learning rate {self.learning_rate_:g} (learning_rate) is too large. {advice}"
-        )
+        points, losses = {0: loss.origin}, [loss.at_origin]
+        converged = self.tol**2 * loss.squared_gradient_at_origin
+        for step, (point, gradient) in enumerate(take_steps(loss, rate), 1):
+            losses.append(loss.value(point, gradient))
+            has_converged = self.tol > 0 and gradient @ gradient <= converged
+            is_last = has_converged or step >= self.max_iter
+            # Adagrad's first steps may overshoot, since its later ones are shorter.
+            has_grown = not losses[-1] <= loss.at_origin * (1 + _ROUNDING)
+            if has_grown and (is_last or self.optimizer == "plain"):
+                raise DivergenceError(
+                    f"The descent diverged by step {step}: the learning rate {rate:g} "
+                    f"(learning_rate) is too large. Try {min(usual_rate, rate / 2):.3g}."
+                )
+            if is_last or step * len(point) <= _MOST_KEPT_VALUES:
+                points[step] = point
+            if is_last:
+                break
+        if self.tol and not has_converged:
+            message = f"The descent had not converged after max_iter={self.max_iter} steps."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.n_iter_, self.path_steps_ = step, np.array(list(points))
+        return np.array(list(points.values())), np.maximum(losses, 0)
 
     def _check_parameters(self) -> None:
         rules = {
@@ -187,9 +153,68 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):  # type: ignore[m
                 raise ValueError(f"{rule}.")
 
 
-def _whitening(system: Floats) -> Floats:
+class _SquaredError:
+    """|rows @ point - target|², in a form whose cost does not depend on the number of rows."""
+
+    def __init__(self, rows: Floats, target: Floats) -> None:
+        self._gram, self._moments = rows.T @ rows, rows.T @ target
+        self.origin, self.at_origin = np.zeros(rows.shape[1]), float(target @ target)
+        self.highest_stable_rate = 1 / float(np.linalg.norm(self._gram, 2))
+        # A start at the minimum has a gradient of mere rounding errors, which cannot shrink.
+        least = 1e-8 * self.at_origin / self.highest_stable_rate
+        self.squared_gradient_at_origin = max(4 * float(self._moments @ self._moments), least)
+
+    def gradient(self, point: Floats) -> Floats:
+        return 2 * (self._gram @ point - self._moments)
+
+    def value(self, point: Floats, gradient: Floats) -> float:
+        return float(self.at_origin + point @ (gradient / 2 - self._moments))
+
+
+def _plain_steps(loss: _SquaredError, rate: float) -> _Steps:
+    point, gradient = loss.origin, loss.gradient(loss.origin)
+    while True:
+        point = point - rate * gradient
+        yield point, (gradient := loss.gradient(point))
+
+
+def _adagrad_steps(loss: _SquaredError, rate: float) -> _Steps:
+    point, gradient = loss.origin, loss.gradient(loss.origin)
+    summed_squares = np.full_like(point, np.finfo(np.float64).tiny)
+    while True:
+        summed_squares += gradient**2
+        point = point - rate * gradient / np.sqrt(summed_squares)
+        yield point, (gradient := loss.gradient(point))
+
+
+def _momentum_steps(loss: _SquaredError, rate: float) -> _Steps:
+    """Each step starts from a point ahead, the further the more steps in a row went downhill."""
+    point, ahead, downhill = loss.origin, loss.origin, 0
+    while True:
+        previous, point = point, ahead - rate * loss.gradient(ahead)
+        yield point, (gradient := loss.gradient(point))
+        move = point - previous
+        downhill = downhill + 1 if gradient @ move < 0 else 0
+        ahead = point + max(downhill - 1, 0) / (downhill + 2) * move
+
+
+def _standardizing(X: Floats, l2: float) -> Floats:
+    """A change of coordinates that centres the columns and gives each unit length.
+
+    Each column of the result is what a unit step does to (b, w). A constant column of `X` has
+    none, unless the penalty bears on it.
+    """
+    centring = np.identity(X.shape[1] + 1)
+    centring[0, 1:] = -X.mean(axis=0)
+    lengths = np.sqrt(np.append(len(X), len(X) * X.var(axis=0) + l2))
+    matters = np.append(True, (np.ptp(X, axis=0) > 0) | (l2 > 0))
+    basis: Floats = centring[:, matters] / lengths[matters]
+    return basis
+
+
+def _whitening(rows: Floats) -> Floats:
     """A change of coordinates that makes the columns orthonormal. Flat directions are dropped."""
-    _, widths, directions = np.linalg.svd(np.linalg.qr(system, mode="r"), full_matrices=False)
+    _, widths, directions = np.linalg.svd(np.linalg.qr(rows, mode="r"), full_matrices=False)
     curved = widths > widths[0] * 1e-10
-    change: Floats = directions[curved].T / widths[curved]
-    return change
+    basis: Floats = directions[curved].T / widths[curved]
+    return basis

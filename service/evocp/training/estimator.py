@@ -98,14 +98,14 @@ class EvolutionRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             for name, value in (self.parameters or {}).items()
         }
         recipe = read_recipe(name=_UNNAMED.name, **settings)
+        recipe.check(observed=True)
         batch, evolved_cp = read_pokemon(X), np.asarray(y, dtype=np.float64).ravel()
         if len(evolved_cp) != len(batch):
             raise ValueError(f"X has {len(batch)} Pokémon, and y has {len(evolved_cp)} CPs.")
         batch = replace(batch, numbers=batch.numbers | {"cp_new": evolved_cp})
         found, _ = screen(rules, observe(rules, batch, recipe.features), recipe.features)
-        kept, verdicts = found.kept(), found.verdicts.take(found.is_kept)
-        self.left_out_, self._answers_unseen = kept.omissions, True
-        return self.adopt(fit_own_data(recipe, rules, kept.examples, verdicts))
+        self.left_out_, self._answers_unseen = found.kept().omissions, True
+        return self.adopt(fit_own_data(recipe, rules, found, np.flatnonzero(found.is_kept)))
 
     def adopt(self, fitted: FittedLearner) -> Self:
         """Become a model that has already been fitted."""

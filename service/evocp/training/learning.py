@@ -9,7 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV, KFold, ParameterGrid
 from sklearn.pipeline import Pipeline
 
-from evocp.arrays import Arrays, Floats, Ints, Mask
+from evocp.arrays import Floats, Ints, Mask
 from evocp.datasets.examples import Examples
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation.scores import Answers
@@ -17,7 +17,7 @@ from evocp.game.chains import NO_TARGET
 from evocp.inference.learned.design import Design, join_designs
 from evocp.inference.learned.feature_sets import StatFeatures
 from evocp.inference.learned.features import COMBINATIONS
-from evocp.inference.learned.regression import REGRESSION_FUNCTIONS
+from evocp.inference.learned.regression import REGRESSION_FUNCTIONS, RegressionFunction
 from evocp.inference.outputs import CONFIDENCE
 from evocp.inference.prediction import check_batch
 from evocp.inference.records import NO_SUCH_CHAIN
@@ -33,40 +33,44 @@ _SEARCH_FOLDS = 4
 _WIDEST_TARGET = 6.0
 
 
-class Outputs(NamedTuple):
+class LearnerOutputs(NamedTuple):
     """A learner's outputs for some rows of some examples."""
 
     rows: Ints
-    actual: Floats
+    evolved_cp: Floats
     design: Design
     output: Floats
 
-    def take(self, at: Ints | Mask) -> "Outputs":
-        return Outputs(self.rows[at], self.actual[at], self.design.take(at), self.output[at])
+    def take(self, at: Ints | Mask) -> "LearnerOutputs":
+        return LearnerOutputs(
+            self.rows[at], self.evolved_cp[at], self.design.take(at), self.output[at]
+        )
 
     def answers(self, quantiles: Floats) -> Answers:
         found = self.design.estimates(self.output, quantiles)
-        return Answers(self.rows, self.actual, found["cp"], (found["low"], found["high"]))
+        return Answers(self.rows, self.evolved_cp, found["cp"], (found["low"], found["high"]))
 
     def calibrate(self) -> Floats:
         """For each combination of fields, the miss that a new one stays within, in spreads.
 
         This is split conformal prediction, so the learner must not have been fitted to these rows.
         """
-        scales, predicted = self.design.scales, self.design.to_cp(self.output)
-        misses = np.abs(np.log((self.actual + 0.5) / (predicted + 0.5))) / scales["spread"]
-        own = [misses[scales["combination"] == at] for at in range(COMBINATIONS)]
-        quantiles = [
-            _quantile(some) if len(some) >= FEWEST_FOR_INTERVALS else np.nan for some in own
-        ]
+        scales = self.design.scales
+        log_ratios = (self.design.target(self.evolved_cp) - self.output) * scales["deviation"]
+        misses = np.abs(log_ratios) / scales["spread"]
+        quantiles = np.full(COMBINATIONS, np.nan)
+        for combination in range(COMBINATIONS):
+            if len(own := misses[scales["combination"] == combination]) >= FEWEST_FOR_INTERVALS:
+                quantiles[combination] = _quantile(own)
         # A combination that the data hardly has gets the widest.
-        return np.nan_to_num(quantiles, nan=np.nanmax([_quantile(misses), *quantiles]))
+        quantiles[np.isnan(quantiles)] = np.nanmax([_quantile(misses), *quantiles])
+        return quantiles
 
 
-def join_outputs(parts: list[Outputs]) -> Outputs:
-    rows, actual, designs, output = zip(*parts, strict=True)
-    return Outputs(
-        np.concatenate(rows), np.concatenate(actual), join_designs(designs), np.concatenate(output)
+def join_outputs(parts: list[LearnerOutputs]) -> LearnerOutputs:
+    rows, cps, designs, outputs = zip(*parts, strict=True)
+    return LearnerOutputs(
+        np.concatenate(rows), np.concatenate(cps), join_designs(designs), np.concatenate(outputs)
     )
 
 
@@ -75,42 +79,29 @@ class FittedLearner:
     feature_set: StatFeatures
     learner: Learner[Any]
     pipeline: Pipeline
-    weights: Arrays
+    regression: RegressionFunction
+    """The pipeline as serving runs it, from its weights."""
     features: Floats
     target: Floats
     """What the pipeline was fitted to."""
     tuned: list[str]
     notes: list[str]
 
-    def outputs(self, examples: Examples) -> Outputs:
-        """For the examples within its domain, from its weights, as serving gives them."""
-        rows, design = design_of(self.feature_set, examples)
-        return Outputs(rows, examples.evolved_cp[rows], design, self.regress(design.features))
-
-    def regress(self, features: Floats) -> Floats:
-        return REGRESSION_FUNCTIONS[self.learner.algorithm](self.weights, features.shape[1])(
-            features
-        )
-
-
-def design_of(feature_set: StatFeatures, examples: Examples) -> tuple[Ints, Design]:
-    """The rows within the feature set's domain, and their design, as serving builds it."""
-    batch, index = examples.batch, feature_set.rules.names.index
-    ends = [(index[species], index.get(target, NO_TARGET)) for species, target in examples.pairs()]
-    chains = [feature_set.chains.between.get(pair, NO_SUCH_CHAIN) for pair in ends]
-    checked = check_batch(feature_set, batch, [pair[0] for pair in ends], chains, RowErrors(batch))
-    return checked.estimates["row"], feature_set.design(checked)
+    def outputs(self, examples: Examples) -> LearnerOutputs:
+        """For the examples within its domain."""
+        rows, design = _design_of(self.feature_set, examples)
+        output = self.regression(design.features)
+        return LearnerOutputs(rows, examples.evolved_cp[rows], design, output)
 
 
 def fit_learner(recipe: Recipe, feature_set: StatFeatures, examples: Examples) -> FittedLearner:
-    is_own_game = feature_set.is_own_game
-    parameters, numbered = recipe.check(observed=is_own_game), len(feature_set.pairs) * is_own_game
-    learner = LEARNERS[recipe.algorithm](parameters, recipe.seed, numbered)
-    rows, design = design_of(feature_set, examples)
+    species = len(feature_set.pairs) if feature_set.is_own_game else 0
+    learner = LEARNERS[recipe.algorithm](recipe.full_parameters(), recipe.seed, species)
+    rows, design = _design_of(feature_set, examples)
     features = design.features
     target = design.target(examples.evolved_cp[rows]).clip(-_WIDEST_TARGET, _WIDEST_TARGET)
     notes = []
-    if len(target) > (limit := learner.row_limit() or len(target)):
+    if (limit := learner.row_limit()) and len(target) > limit:
         notes.append(
             f"An exact {recipe.algorithm} is slow on many rows, so it was fitted to a random "
             f"{limit:,} of the {len(target):,} (max_rows)."
@@ -124,13 +115,24 @@ def fit_learner(recipe: Recipe, feature_set: StatFeatures, examples: Examples) -
             if tuned:
                 some = _sample(features, target, _SEARCH_ROWS, recipe.seed)
                 learner = _search(learner, tuned, *some)
-                caught.clear()
+                caught.clear()  # Only the final fit's warnings matter.
             pipeline = learner.pipeline(features).fit(features, target)
         except ValueError as error:  # How scikit-learn and the descent both refuse a fit.
             raise EvocpError(ErrorCode.TRAINING_FAILED, str(error)) from error
     notes += [str(found.message) for found in caught if found.category is ConvergenceWarning]
     weights = learner.weights(pipeline)
-    return FittedLearner(feature_set, learner, pipeline, weights, features, target, tuned, notes)
+    regression = REGRESSION_FUNCTIONS[recipe.algorithm](weights, features.shape[1])
+    return FittedLearner(feature_set, learner, pipeline, regression, features, target, tuned, notes)
+
+
+def _design_of(feature_set: StatFeatures, examples: Examples) -> tuple[Ints, Design]:
+    """The rows within the feature set's domain, and their design, as serving builds it."""
+    batch, index = examples.batch, feature_set.rules.names.index
+    ends = [(index[species], index.get(target, NO_TARGET)) for species, target in examples.pairs()]
+    forms = [source for source, _ in ends]
+    chains = [feature_set.chains.between.get(pair, NO_SUCH_CHAIN) for pair in ends]
+    checked = check_batch(feature_set, batch, forms, chains, RowErrors(batch))
+    return checked.estimates["row"], feature_set.design(checked)
 
 
 def _search(

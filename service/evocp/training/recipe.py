@@ -52,35 +52,28 @@ class Recipe(BaseModel):
     def model_name(self) -> str:
         return str(self.algorithm) if self.name is None else self.name
 
-    def check(self, *, observed: bool) -> Parameters:
-        """The full parameters, provided that the recipe suits its kind of data."""
-        if self.algorithm == FORMULA:
-            return self._check_formula(observed)
-        name = self.model_name
-        if not NAME.fullmatch(name):
-            raise _invalid(f"'{shorten(name)}' cannot name a model. Use {NAME_RULE}.", "name")
-        if observed and self.name is None:
-            raise _invalid(
-                "A model of observed evolutions needs a name of its own (--name).", "name"
-            )
-        if name == FORMULA or (name in STARTERS and (observed or name != self.algorithm)):
-            raise _invalid(
-                f"The name '{name}' belongs to a built-in model. Choose another.", "name"
-            )
+    def check(self, *, observed: bool) -> None:
+        """Raise unless the recipe is sound, and suits its kind of data."""
         if observed and self.outcomes:
-            raise _invalid(
-                "Train on observed rows or on the stored outcomes, not both.", "outcomes"
-            )
+            raise _invalid("Use observed rows or the stored outcomes, not both.", "outcomes")
+        if self.algorithm == FORMULA:
+            for field in ("name", "parameters", "features", "tune", "seed", "simulated_rows"):
+                if getattr(self, field) not in (Recipe.model_fields[field].default, FORMULA):
+                    raise _invalid(f"{field} has no effect on {FORMULA}.", field)
+            return
+        self._check_name(observed)
         if observed and self.simulated_rows != _SIMULATED_ROWS:
             raise _invalid("simulated_rows has no effect with observed rows.", "simulated_rows")
         if not observed and self.features:
-            raise _invalid(
-                "features picks columns of observed rows, and none were given.", "features"
-            )
+            detail = "features picks columns of observed rows, and none were given."
+            raise _invalid(detail, "features")
         if not observed and self.parameters.get("per_species"):
             detail = "per_species needs observed rows: a simulated model serves unseen species too."
             raise _invalid(detail, "parameters")
+        self.full_parameters()
 
+    def full_parameters(self) -> Parameters:
+        """Those that were set, checked, and the algorithm's defaults for the rest."""
         kind = PARAMETERS[self.algorithm]
         if unknown := [shorten(key) for key in self.parameters if key not in kind.model_fields]:
             known = listing(kind.model_fields, "and")
@@ -95,14 +88,16 @@ class Recipe(BaseModel):
             reason = ", or: ".join(reasons).removeprefix("Value error, ")
             raise _invalid(f"Parameter {key}: {reason}.", "parameters") from None
 
-    def _check_formula(self, observed: bool) -> Parameters:
-        """Its tables are fitted, to the stored outcomes unless there are rows."""
-        for field in ("name", "parameters", "features", "tune", "seed", "simulated_rows"):
-            if getattr(self, field) not in (Recipe.model_fields[field].default, FORMULA):
-                raise _invalid(f"{field} has no effect on {FORMULA}.", field)
-        if observed and self.outcomes:
-            raise _invalid("Fit to observed rows or to the stored outcomes, not both.", "outcomes")
-        return Parameters()
+    def _check_name(self, observed: bool) -> None:
+        name = self.model_name
+        if not NAME.fullmatch(name):
+            raise _invalid(f"'{shorten(name)}' cannot name a model. Use {NAME_RULE}.", "name")
+        if observed and self.name is None:
+            detail = "A model of observed evolutions needs a name of its own (--name)."
+            raise _invalid(detail, "name")
+        if name in (FORMULA, *STARTERS) and (observed or name != self.algorithm):
+            detail = f"The name '{name}' belongs to a built-in model. Choose another."
+            raise _invalid(detail, "name")
 
 
 def read_recipe(**fields: Any) -> Recipe:

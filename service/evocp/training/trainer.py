@@ -1,22 +1,14 @@
 """From a recipe to a stored version."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from evocp.arrays import Arrays
 from evocp.datasets.examples import Examples
 from evocp.datasets.observations import Observations
-from evocp.datasets.review import Review
-from evocp.datasets.verdicts import Verdict
 from evocp.errors import EvocpError
 from evocp.evaluation import gate
-from evocp.evaluation.fitted_rows import FittedRows, record_rows
+from evocp.evaluation.fitted_rows import FittedRows
 from evocp.evaluation.scores import Answers, on_common_rows
-from evocp.game.rules import Rules
-from evocp.inference.learned.feature_sets import fitted_arrays
 from evocp.inference.model_id import FORMULA, ModelId
 from evocp.outcomes.disputes import update_disputes
 from evocp.outcomes.fitting.refit import fit_live_tables
@@ -46,10 +38,8 @@ def train(
 ) -> StoredVersion:
     """Fit, score and store a model. A name's first goes live, if the gate passes it."""
     recipe.check(observed=observations is not None)
-    with (
-        registry.store.writing()
-    ):  # Better to learn now than after the work that it cannot be stored.
-        pass
+    with registry.store.writing():
+        pass  # Better to learn now than after the work that it cannot be stored.
     fit = _fit_formula if recipe.algorithm == FORMULA else _train_learner
     stored = fit(recipe, registry, observations, progress)
     try:
@@ -78,58 +68,30 @@ def _train_learner(
     # Fitting tables needs no scikit-learn, which is slow to load.
     from evocp.training.own_data import screen
     from evocp.training.packing import version_files
-    from evocp.training.validation import train_on_own_data, train_starter
+    from evocp.training.validation import train_on_outcomes, train_on_own_data, train_starter
 
     rules, name = registry.fresh_rules().undisputed, recipe.model_name
-    record, comparisons, left_out = {}, [], []
+    comparisons, left_out = [], []
     if observations:
         found, notes = screen(rules, observations, recipe.features)
-        kept, places = found.kept(), np.flatnonzero(found.is_kept)
-        verdicts, left_out = found.verdicts.take(places), kept.omissions
-        validated = train_on_own_data(recipe, rules, kept.examples, verdicts, progress)
-        # Slips count as seen too, or they would be all that is left to score on in this data.
-        held_out = replace(validated.held_out, rows=places[validated.held_out.rows])
-        record = record_rows(found.examples, held_out, "hp" in validated.fitted.feature_set.fields)
-        comparisons = _compare(registry, name, kept.examples, validated.held_out)
+        validated = train_on_own_data(recipe, rules, found, notes, progress)
+        comparisons = _compare(registry, name, found.examples, validated.held_out)
+        left_out = found.kept().omissions
     elif recipe.outcomes:
-        result, found = fit_live_tables(registry, None)
-        own = fitted_arrays(rules, result.tables) | _new_evolutions(Rules(result.tables), found)
-        validated = train_starter(recipe, rules, own, progress)
-        data = validated.data.model_copy(update={"outcomes": int(found.is_kept.sum())})
-        of_outcomes = [
-            one.model_copy(update={"name": f"outcomes of {one.name}"}) for one in result.fit.scores
-        ]
-        validated = replace(validated, data=data, scores=validated.scores + of_outcomes)
-        notes = [*map(str, result.news), *result.unexplained]
+        refit, outcomes = fit_live_tables(registry, None)
+        validated = train_on_outcomes(recipe, rules, refit, outcomes, progress)
     else:
-        validated, notes = train_starter(recipe, rules, {}, progress), []
-    validated = replace(validated, notes=[*notes, *validated.notes])
-    files = version_files(recipe, rules, validated, record, comparisons)
+        validated = train_starter(recipe, rules, {}, progress)
+    files = version_files(recipe, rules, validated, comparisons)
     progress(STORING, "Storing")
     return StoredVersion(ModelId(name, registry.store.publish(name, files)), left_out, [])
-
-
-def _new_evolutions(rules: Rules, outcomes: Review) -> Arrays:
-    """The arrays of `StatFeatures` for evolutions that outcomes show, and that the tables lack."""
-    kind = outcomes.verdicts.kind
-    pairs = [
-        pair for pair, rows in outcomes.drifts.items() if kind[rows[0]] == Verdict.NO_SUCH_EVOLUTION
-    ]
-    sources, targets = np.array(pairs, dtype=np.str_).reshape(-1, 2).T
-    return {
-        "sources": sources,
-        "targets": targets,
-        "source_stats": rules.base[:, [rules.names.index[name] for name in sources]],
-        "target_stats": rules.base[:, [rules.names.index[name] for name in targets]],
-        "excess_variance": np.zeros(len(pairs)),
-        "held": np.ones(len(pairs), dtype=np.bool_),
-    }
 
 
 def _compare(registry: Registry, name: str, examples: Examples, own: Answers) -> list[Comparison]:
     """With the versions that it may come to replace, while its rows are still at hand."""
     store, comparisons = registry.store, []
-    for version in sorted({*store.versions(name)[-_RIVALS:], store.live_version(name) or 0} - {0}):
+    rivals = {*store.versions(name)[-_RIVALS:], store.live_version(name)}
+    for version in sorted(filter(None, rivals)):
         with suppress(EvocpError):
             if store.artifact(name, version).format_version() == 1:
                 continue  # It cannot tell which rows it was fitted to.

@@ -3,43 +3,43 @@
 A starter has fresh simulated evolutions for that. A model of own data is cross-validated.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 from sklearn.model_selection import KFold
 
-from evocp.arrays import Arrays, Floats
+from evocp.arrays import Arrays, Floats, Ints
 from evocp.datasets.examples import Examples
+from evocp.datasets.review import Review
 from evocp.datasets.simulation import FIELD_SETS, Purpose, hide_at_random, simulate
-from evocp.datasets.verdicts import Verdicts
+from evocp.datasets.verdicts import Verdict
 from evocp.errors import ErrorCode, EvocpError
+from evocp.evaluation.fitted_rows import record_rows
 from evocp.evaluation.scores import Answers, multiplier_answers
 from evocp.game.forms import Stage
 from evocp.game.rules import Rules
-from evocp.inference.learned.feature_sets import StatFeatures, plain_arrays
+from evocp.inference.learned.feature_sets import StatFeatures, fitted_arrays, plain_arrays
 from evocp.inference.learned.features import COMBINATIONS
+from evocp.outcomes.fitting.table_fit import FitResult
 from evocp.store.manifest import DataOrigin, HeldOut
 from evocp.training.learning import (
     FEWEST_FOR_INTERVALS,
     FittedLearner,
-    Outputs,
+    LearnerOutputs,
     fit_learner,
     join_outputs,
 )
-from evocp.training.own_data import fit_own_data
+from evocp.training.own_data import OwnEvolution, evolution_arrays, fit_own_data
 from evocp.training.recipe import Progress, Recipe
 
 _CALIBRATION_ROWS = 100_000
 _SCORING_ROWS = 5_000
 _FOLDS = 5
 _ONE_FOLD_FROM = 5_000
-_FEWER_FIELDS = [
-    ("hp",),
-    ("level",),
-    ("hp", "level"),
-    ("stardust", "level"),
-    ("hp", "stardust", "level"),
-]
+_TODAYS_GAME_FROM = 0.95  # This share of the rows, that agree with the tables.
+# The ways in which a request can give less than a row does.
+_HIDDEN = [("hp",), ("level",), ("hp", "level"), ("stardust", "level"), ("hp", "stardust", "level")]
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,16 @@ class ValidatedLearner:
     data: DataOrigin
     scores: list[HeldOut]
     held_out: Answers
-    """For own data, by its rows."""
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
+    fitted_rows: Arrays = field(default_factory=dict)
+    """The record by which it knows its observed rows again."""
 
 
 def train_starter(
-    recipe: Recipe, rules: Rules, own: Arrays, progress: Progress
+    recipe: Recipe, rules: Rules, from_outcomes: Arrays, progress: Progress
 ) -> ValidatedLearner:
-    """`own` has the arrays of `StatFeatures` that hold what outcomes have shown."""
-    feature_set = StatFeatures(rules, plain_arrays() | own)
+    """`from_outcomes` has any arrays of `StatFeatures` that overrule the tables."""
+    feature_set = StatFeatures(rules, plain_arrays() | from_outcomes)
     rules, seed = feature_set.rules, recipe.seed
     chains = np.arange(rules.chains.staying)
     progress(0, f"Simulating {recipe.simulated_rows:,} evolutions")
@@ -82,78 +83,107 @@ def train_starter(
         HeldOut(name=name, model=own.scores(), baseline=baseline) for name, own in answers.items()
     ]
     data = _origin(examples, "simulated", rules.edition)
-    return ValidatedLearner(fitted, quantiles, data, scores, answers["cp+hp"], [])
+    return ValidatedLearner(fitted, quantiles, data, scores, answers["cp+hp"])
+
+
+def train_on_outcomes(
+    recipe: Recipe, rules: Rules, refit: FitResult, outcomes: Review, progress: Progress
+) -> ValidatedLearner:
+    """A starter under the stats of `refit`, with any evolutions that only the outcomes show."""
+    stats, index = Rules(refit.tables).base.T, rules.names.index
+    new_evolutions = [
+        OwnEvolution(species, target, stats[index[species]], stats[index[target]])
+        for (species, target), rows in outcomes.drifts.items()
+        if outcomes.verdicts.kind[rows[0]] == Verdict.NO_SUCH_EVOLUTION
+    ]
+    arrays = fitted_arrays(rules, refit.tables) | evolution_arrays(new_evolutions)
+    starter = train_starter(recipe, rules, arrays, progress)
+    scores = [
+        one.model_copy(update={"name": f"outcomes of {one.name}"}) for one in refit.fit.scores
+    ]
+    return replace(
+        starter,
+        data=starter.data.model_copy(update={"outcomes": int(outcomes.is_kept.sum())}),
+        scores=starter.scores + scores,
+        notes=[*map(str, refit.news), *refit.unexplained],
+    )
 
 
 def train_on_own_data(
-    recipe: Recipe, rules: Rules, examples: Examples, verdicts: Verdicts, progress: Progress
+    recipe: Recipe, rules: Rules, found: Review, notes: list[str], progress: Progress
 ) -> ValidatedLearner:
-    splitter = KFold(min(_FOLDS, len(examples)), shuffle=True, random_state=recipe.seed)
-    folds = list(splitter.split(examples.evolved_cp))[
-        : 1 if len(examples) >= _ONE_FOLD_FROM else None
-    ]
-    as_given, with_less, baseline = [], [], np.full(len(examples), np.nan)
+    """`found` and `notes` come from `screen`. The result knows rows by their place in `found`."""
+    examples, kept = found.examples, np.flatnonzero(found.is_kept)
+    folds = list(KFold(min(_FOLDS, len(kept)), shuffle=True, random_state=recipe.seed).split(kept))
+    method = f"nested {len(folds)}-fold" if recipe.tune else f"{len(folds)}-fold"
+    if len(kept) >= _ONE_FOLD_FROM:
+        folds, method = folds[:1], "a fifth held out"
+
+    as_given, with_less, baseline = [], [], np.zeros(len(examples), dtype=np.int64)
     for number, (train, test) in enumerate(folds):
         progress(0.6 * number / len(folds), f"Cross-validating, fold {number + 1} of {len(folds)}")
-        rest, held_out = examples.take(train), examples.take(test)
-        fitted = fit_own_data(recipe, rules, rest, verdicts.take(train))
-        views = [held_out, *(held_out.hiding(**dict.fromkeys(way, True)) for way in _FEWER_FIELDS)]
-        outputs = [one._replace(rows=test[one.rows]) for one in map(fitted.outputs, views)]
-        as_given.append(outputs[0])
-        with_less += outputs
-        baseline[test] = _by_own_multiplier(rest, held_out)
-    if len((scored := join_outputs(as_given)).rows) < 2:
+        fitted, rows = fit_own_data(recipe, rules, found, kept[train]), kept[test]
+        as_given.append(_outputs(fitted, examples, rows))
+        with_less += [_outputs(fitted, examples, rows, hidden) for hidden in _HIDDEN]
+        baseline[rows] = _by_own_multiplier(examples.take(kept[train]), examples.take(rows))
+    scored = join_outputs(as_given)
+    if len(scored.rows) < 2:
         detail = "Too few species have more than one row, so no model could be scored. Add rows."
         raise EvocpError(ErrorCode.INVALID_FILE, detail)
+    if (count := len(scored.rows)) < FEWEST_FOR_INTERVALS:
+        notes = [*notes, f"With only {count} held-out rows, intervals cover less than 90%."]
+    calibration = _once_each(join_outputs(as_given + with_less))
+    answers = _with_cross_calibrated_intervals(scored, calibration)
+    by_multiplier = replace(answers, cp=baseline[answers.rows], interval=None)
 
-    progress(0.7, f"Fitting all {len(examples):,} rows")
-    calibration = _once_each(join_outputs(with_less))
-    answers = _with_honest_intervals(scored, calibration)
-    simple = Answers(
-        scored.rows, scored.actual, np.rint(baseline[scored.rows]).astype(np.int64), None
-    )
-    method = f"{'nested ' * recipe.tune}{len(folds)}-fold" if folds[1:] else "a fifth held out"
-    few = f"With only {len(scored.rows)} held-out rows, intervals cover less than 90%."
-    share, game = 1 - verdicts.ruled_out.mean(), rules.edition
-    if share < 0.95:
+    progress(0.7, f"Fitting all {len(kept):,} rows")
+    fitted, game = fit_own_data(recipe, rules, found, kept), rules.edition
+    if (share := 1 - found.verdicts.ruled_out[kept].mean()) < _TODAYS_GAME_FROM:
         game = f"another edition of the game ({share:.0%} of the rows fit today's rules)"
     return ValidatedLearner(
-        fit_own_data(recipe, rules, examples, verdicts),
+        fitted,
         calibration.calibrate(),
-        _origin(examples, "observed", game),
-        [HeldOut(name=method, model=answers.scores(), baseline=simple.scores())],
+        _origin(examples.take(kept), "observed", game),
+        [HeldOut(name=method, model=answers.scores(), baseline=by_multiplier.scores())],
         answers,
-        [few] * (len(scored.rows) < FEWEST_FOR_INTERVALS),
+        notes,
+        # Slips count as seen too, or they would be all that is left to score on in this data.
+        record_rows(examples, answers, "hp" in fitted.feature_set.fields),
     )
 
 
-def _once_each(outputs: Outputs) -> Outputs:
+def _outputs(
+    fitted: FittedLearner, examples: Examples, rows: Ints, hidden: tuple[str, ...] = ()
+) -> LearnerOutputs:
+    """For these rows of the examples, without the `hidden` fields."""
+    outputs = fitted.outputs(examples.take(rows).hiding(**dict.fromkeys(hidden, True)))
+    return outputs._replace(rows=rows[outputs.rows])
+
+
+def _once_each(outputs: LearnerOutputs) -> LearnerOutputs:
     """Hiding a field that a row lacks changes nothing, and must not make the row count twice."""
-    view = outputs.rows * COMBINATIONS + outputs.design.scales["combination"]
-    return outputs.take(np.unique(view, return_index=True)[1])
+    row_and_fields = outputs.rows * COMBINATIONS + outputs.design.scales["combination"]
+    return outputs.take(np.unique(row_and_fields, return_index=True)[1])
 
 
-def _with_honest_intervals(scored: Outputs, calibration: Outputs) -> Answers:
+def _with_cross_calibrated_intervals(scored: LearnerOutputs, pool: LearnerOutputs) -> Answers:
     """Each half's intervals are calibrated on the other half, so that their coverage can fail."""
     is_odd = np.arange(len(scored.rows)) % 2 == 1
-    in_odd_half = np.isin(calibration.rows, scored.rows[is_odd])
-    by_even, by_odd = (
-        scored.answers(calibration.take(half).calibrate()) for half in (~in_odd_half, in_odd_half)
-    )
+    in_odd_half = np.isin(pool.rows, scored.rows[is_odd])
+    by_even = scored.answers(pool.take(~in_odd_half).calibrate())
+    by_odd = scored.answers(pool.take(in_odd_half).calibrate())
     low, high = np.where(is_odd, np.array(by_even.interval), np.array(by_odd.interval))
-    return Answers(scored.rows, scored.actual, by_even.cp, (low, high))
+    return replace(by_even, interval=(low, high))
 
 
 def _by_own_multiplier(train: Examples, test: Examples) -> Floats:
-    """The baseline: CP times the median multiplier of the evolution's other rows."""
+    """The baseline: CP times the median multiplier of the evolution's other rows, if it has any."""
     medians = {pair: np.median(train.log_ratio[rows]) for pair, rows in train.by_evolution.items()}
-    multiplier = np.exp([medians.get(pair, np.nan) for pair in test.pairs()])
-    predicted: Floats = (test.batch.numbers["cp"] + 0.5) * multiplier - 0.5
+    multiplier = np.exp([medians.get(pair, 0) for pair in test.pairs()])
+    predicted: Floats = np.rint((test.batch.numbers["cp"] + 0.5) * multiplier - 0.5)
     return predicted
 
 
-def _origin(examples: Examples, origin: str, game: str) -> DataOrigin:
-    counts = {"rows": len(examples), "species": len(set(examples.batch.species))}
-    return DataOrigin.model_validate(
-        {"origin": origin, "game": game, "sha256": examples.sha256(), **counts}
-    )
+def _origin(examples: Examples, origin: Literal["simulated", "observed"], game: str) -> DataOrigin:
+    species, sha256 = len(set(examples.batch.species)), examples.sha256()
+    return DataOrigin(origin=origin, game=game, rows=len(examples), species=species, sha256=sha256)

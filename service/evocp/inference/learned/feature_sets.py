@@ -39,7 +39,7 @@ class FeatureSet(Domain):
         """A row of features for each estimate."""
         raise NotImplementedError
 
-    def _hold_loosely(self, forms: Ints, stats: Floats) -> None:
+    def _check_loosely(self, forms: Ints, stats: Floats) -> None:
         """Take any CP and HP for these forms that stats near these, shaped (3, n), could show."""
         table, best, multiplier = self.form_table, stats + MAX_IV, MULTIPLIERS[TOP_STEP]
         table["has_exact_stats"][forms] = False
@@ -62,8 +62,8 @@ class StatFeatures(FeatureSet):
     Its arrays:
 
     - `step_chance` and `high_iv_chance`, shaped (statuses, steps).
-    - `sources`, `targets`, `source_stats`, `target_stats`, `excess_variance` and `held`, for each
-      evolution that it does not take from the tables. `held` keeps the tables' checks.
+    - `sources`, `targets`, `source_stats`, `target_stats`, `excess_variance` and
+      `keeps_table_checks`, for each evolution that it does not take from the tables.
     - `changed` and `changed_stats`: forms with other stats, for the chains that were not observed.
     - `fitted_...`: stats that were fitted to outcomes, which hold while the tables stay the same.
     - `own_only`: it knows only those evolutions, and numbers them in a last feature.
@@ -106,13 +106,15 @@ class StatFeatures(FeatureSet):
         changed = np.array([find_form(rules.names, name) for name in arrays["changed"]], np.int64)
         base = rules.base.copy()
         base[:, changed] = arrays["changed_stats"]
-        self._hold_loosely(changed, arrays["changed_stats"])
+        self._check_loosely(changed, arrays["changed_stats"])
 
         source, target = base[:, chains.source], base[:, chains.target]
         source[:, own], target[:, own] = arrays["source_stats"], arrays["target_stats"]
         is_same = (source[:, own] == rules.base[:, chains.source[own]]).all(axis=0)
-        loose = own[~(arrays["held"] & is_same)]
-        self._hold_loosely(chains.source[loose], source[:, loose])
+        # Format 2 stored this array as `held`.
+        keeps_checks = arrays["held" if "held" in arrays else "keeps_table_checks"]
+        loose = own[~(keeps_checks & is_same)]
+        self._check_loosely(chains.source[loose], source[:, loose])
 
         stats = np.zeros(len(chains.source), CHAIN_STATS)
         for name, values in zip((*_SOURCE_STATS, *_TARGET_STATS), (*source, *target), strict=True):
@@ -167,7 +169,7 @@ class ObservedFeatures(FeatureSet):
         self._numbers = np.argsort([self.chains.between[pair] for pair in pairs])
 
         sources = np.array([source for source, _ in pairs])
-        self._hold_loosely(sources, rules.base[:, sources])
+        self._check_loosely(sources, rules.base[:, sources])
         seen = _HEADROOM * arrays["highest"][self.required.index("cp")]
         np.maximum.at(self.form_table["highest_cp"], sources, np.ceil(seen))
 
@@ -190,7 +192,7 @@ def plain_arrays() -> Arrays:
         "step_chance": step_chance,
         "high_iv_chance": CHANCES[:, 1] / step_chance,
         "own_only": np.array(False),
-        "held": np.array([], dtype=np.bool_),
+        "keeps_table_checks": np.array([], dtype=np.bool_),
         **dict.fromkeys(("sources", "targets", "changed", "ignored", "required", "fields"), none),
         **dict.fromkeys(("source_stats", "target_stats", "changed_stats"), stats),
         **dict.fromkeys(("excess_variance", "lowest", "highest"), np.empty(0)),

@@ -1,23 +1,23 @@
 """The families of functions that the lecture tries, and how each is scored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVR
+from sklearn.tree import DecisionTreeRegressor
 
 from evocp.arrays import Floats
 from evocp.reports.study.sample import SPECIES, Rows, Sample
-from evocp.training.algorithms.svr import Svr
-from evocp.training.algorithms.tree import Tree
 from evocp.training.descent import GradientDescentRegressor
-from evocp.training.parameters import SvrParameters, TreeParameters
 from evocp.training.terms import PolynomialTerms
 
 # Caterpie and Eevee have one row each, which many curves pass through. This picks the flattest.
-SLIGHT_PENALTY = 1e-6
+_SLIGHT_PENALTY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,10 @@ class ModelFamily:
     inputs: Callable[[Rows], Floats]
     pipeline: Pipeline
     by_species: bool = False
+    """Whether it can answer only for the species that it was fitted to."""
 
     def fit(self, rows: Rows) -> "ModelFamily":
-        fitted = clone(self.pipeline).fit(self.inputs(rows), rows.cp_new)
-        return ModelFamily(self.name, self.inputs, fitted, self.by_species)
+        return replace(self, pipeline=clone(self.pipeline).fit(self.inputs(rows), rows.cp_new))
 
     def predict(self, rows: Rows) -> Floats:
         predicted: Floats = self.pipeline.predict(self.inputs(rows))
@@ -73,10 +73,8 @@ def polynomial(degree: int) -> ModelFamily:
 
 
 def line_per_species() -> ModelFamily:
-    descent = make_pipeline(_descent(SLIGHT_PENALTY))
-    return ModelFamily(
-        "a line per species", lambda rows: _species_terms(rows, 1), descent, by_species=True
-    )
+    descent = make_pipeline(_descent(_SLIGHT_PENALTY))
+    return ModelFamily("a line per species", _species_terms, descent, by_species=True)
 
 
 def everything_squared(l2: float) -> ModelFamily:
@@ -96,15 +94,13 @@ def quintic(l2: float) -> ModelFamily:
 
 def tree() -> ModelFamily:
     """With the textbook's rule: five samples or fewer are not split."""
-    parameters = TreeParameters(
-        criterion="squared_error", max_depth=None, min_samples_split=6, min_samples_leaf=1
-    )
-    return ModelFamily("tree", _cp, Tree(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
+    return ModelFamily("tree", _cp, make_pipeline(DecisionTreeRegressor(min_samples_split=6)))
 
 
 def svr() -> ModelFamily:
-    parameters = SvrParameters(C=100, epsilon=0.15, gamma=0.1)
-    return ModelFamily("svr", _cp, Svr(parameters, seed=0, species=0).pipeline(np.empty((10, 1))))
+    machine = SVR(C=100, epsilon=0.15, gamma=0.1)
+    scaled = TransformedTargetRegressor(machine, transformer=StandardScaler())
+    return ModelFamily("svr", _cp, make_pipeline(StandardScaler(), scaled))
 
 
 def _descent(l2: float = 0.0) -> GradientDescentRegressor:
@@ -116,7 +112,7 @@ def _cp(rows: Rows) -> Floats:
     return rows.cp[:, None]
 
 
-def _species_terms(rows: Rows, degree: int) -> Floats:
+def _species_terms(rows: Rows, degree: int = 1) -> Floats:
     numbers = [SPECIES.index(name) for name in rows.species]
     terms = PolynomialTerms(degree, species=len(SPECIES), per_species=True)
     expanded: Floats = terms.fit_transform(np.column_stack([rows.cp, numbers]))

@@ -1,6 +1,6 @@
 """The lecture's ten Pokémon, and the rows to test on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,12 +32,11 @@ class Rows:
         return len(self.cp)
 
     def __getitem__(self, rows: Ints | Mask) -> "Rows":
-        return Rows(*(column[rows] for column in vars(self).values()))
+        return Rows(*(column[rows] for column in astuple(self)))
 
     def __add__(self, other: "Rows") -> "Rows":
-        return Rows(
-            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
-        )
+        columns = zip(astuple(self), astuple(other), strict=True)
+        return Rows(*map(np.concatenate, columns))
 
 
 LECTURE = Rows(
@@ -68,13 +67,9 @@ def read_sample(rules: Rules, sheet: Sheet | None) -> Sample:
     measured = all(map(sheet.columns.gives, MEASURES))
     observed = read_observations(rules, sheet, MEASURES if measured else [])
     batch = observed.examples.batch
+    species = np.array(batch.species, dtype=np.str_)
     measures = np.column_stack([batch.column(field) for field in MEASURES])
-    rows = Rows(
-        np.array(batch.species, dtype=np.str_),
-        batch.column("cp"),
-        observed.examples.evolved_cp,
-        measures,
-    )
+    rows = Rows(species, batch.column("cp"), observed.examples.evolved_cp, measures)
 
     # Shaped (10, rows): which of the file's rows is which of the ten.
     same = (
@@ -84,13 +79,9 @@ def read_sample(rules: Rules, sheet: Sheet | None) -> Sample:
     )
     test = rows[~same.any(axis=0)]
     if not len(test):
-        raise EvocpError(
-            ErrorCode.INVALID_FILE, "The file has no usable rows besides the lecture's ten."
-        )
-    train = (
-        replace(LECTURE, measures=measures[same.argmax(axis=1)])
-        if same.any(axis=1).all()
-        else LECTURE
-    )
+        detail = "The file has no usable rows besides the lecture's ten."
+        raise EvocpError(ErrorCode.INVALID_FILE, detail)
+    has_all_ten = same.any(axis=1).all()
+    train = replace(LECTURE, measures=measures[same.argmax(axis=1)]) if has_all_ten else LECTURE
     sample = Sample(train, test, observed.omissions)
     return sample if sample.has_measures else replace(sample, notes=[*sample.notes, skipped])

@@ -20,10 +20,6 @@ class Learner(ABC, Generic[P]):
     species: int
     """How many species the last feature numbers, or 0 if it is a feature like the others."""
 
-    @property
-    def algorithm(self) -> str:
-        return type(self).__name__.lower()
-
     @abstractmethod
     def pipeline(self, features: Floats) -> Pipeline:
         """An unfitted pipeline, for features of this shape."""

@@ -27,13 +27,9 @@ _COLOURS = [BLUE, ORANGE, GREEN, PURPLE, RED]
 def render_study(study: Study) -> str:
     tables = summarise(study)
     test = study.sample.test
-    lead = (
-        "Hung-yi Lee's regression lecture, on ten evolutions that OpenIntro observed in 2016. "
-        + (
-            f"Tests use the file's other {len(test):,} rows."
-            if test
-            else "Tests are leave-one-out."
-        )
+    lead = "Hung-yi Lee's regression lecture, on ten evolutions that OpenIntro observed in 2016. "
+    lead += (
+        f"Tests use the file's other {len(test):,} rows." if test else "Tests are leave-one-out."
     )
     overfitted = (
         "With squares of CP, HP, weight and height, 18 weights pass through all ten rows."
@@ -101,10 +97,8 @@ def _surface(study: Study) -> Figure:
     for (name, run), colour, style in zip(runs.items(), _COLOURS, ["-", "--"] * 2, strict=False):
         surface.plot(*run.path_.T, style, color=colour, linewidth=4 if style == "-" else 2)
         surface.plot(*run.path_[-1], "o", color=colour, markersize=8)
-        curves.loglog(
-            np.arange(len(run.loss_history_)) + 1, run.loss_history_, color=colour, label=name
-        )
-    surface.plot(*run.path_[-1], "k*", markersize=9, label="the minimum")
+        curves.loglog(np.arange(run.n_iter_ + 1) + 1, run.loss_history_, color=colour, label=name)
+    surface.plot(*runs["whitened"].path_[-1], "k*", markersize=9, label="the minimum")
     surface.set(title="Descent paths", xlabel="b", ylabel="w", xlim=(-200, -100), ylim=(-5, 9))
     surface.grid(False)
     surface.legend(loc="lower left")
@@ -149,16 +143,10 @@ def _resamples(study: Study) -> Figure:
     for plot, one in zip(plots, study.resamplings[::2], strict=True):
         plot.plot(_CP, np.array([fit.curve(_CP) for fit in one.fits]).T, color=BLUE, alpha=0.1)
         _scatter(plot, study.sample, f"Degree {one.degree}")
-    errors.semilogy(
-        DEGREES, [one.bias for one in study.resamplings], "o-", color=ORANGE, label="bias and noise"
-    )
-    errors.semilogy(
-        DEGREES,
-        [one.deviation for one in study.resamplings],
-        "o-",
-        color=BLUE,
-        label="standard deviation",
-    )
+    biases = [one.bias for one in study.resamplings]
+    deviations = [one.deviation for one in study.resamplings]
+    errors.semilogy(DEGREES, biases, "o-", color=ORANGE, label="bias and noise")
+    errors.semilogy(DEGREES, deviations, "o-", color=BLUE, label="standard deviation")
     errors.set(title="By degree", xlabel="degree", ylabel="CP", xticks=DEGREES)
     errors.legend(frameon=False)
     return figure
@@ -167,7 +155,7 @@ def _resamples(study: Study) -> Figure:
 def _learners(study: Study) -> Figure:
     figure, (steps, tube) = panels(2)
     steps.step(_CP, study.tree.fitted.curve(_CP), color=GREEN, label="tree")
-    svr, curve = study.svr.fitted.pipeline["svr"], study.svr.fitted.curve(_CP)
+    svr, curve = study.svr.fitted.pipeline[-1], study.svr.fitted.curve(_CP)
     width = svr.regressor_.epsilon * svr.transformer_.scale_[0]
     tube.plot(_CP, curve, color=ORANGE, label="SVR")
     tube.fill_between(_CP, curve - width, curve + width, color=ORANGE, alpha=0.2, linewidth=0)

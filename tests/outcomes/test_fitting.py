@@ -61,7 +61,7 @@ def test_twenty_outcomes_mend_a_source_a_target_and_a_middle_stage(rules, tmp_pa
     assert after.inside >= 0.97
     assert after.refused < 0.01
     others = zip(service.registry.rules.forms, rules.forms, strict=True)
-    assert {now.name for now, was in others if now != was} == changes.keys()
+    assert {now.name for now, was in others if now != was and not now.is_costume} == changes.keys()
 
 
 def test_a_general_rebalance_is_followed_and_unobserved_species_stay_provisional(

@@ -8,10 +8,10 @@ from itertools import product
 from statistics import mean
 from types import SimpleNamespace
 
+from evocp.evaluation.disputes import update_disputes
 from evocp.game.rules import Rules
 from evocp.inference.formula import Formula
 from evocp.library import Predictor
-from evocp.outcomes.disputes import update_disputes
 from evocp.outcomes.fitting.refit import heal
 from evocp.outcomes.receiving import from_json
 from evocp.store.registry import Registry

@@ -9,9 +9,9 @@ from evocp.cli.options import ForceOption, JsonOption, StoreOption, open_store
 from evocp.cli.output import print_json, print_manifest, print_table, say
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation import gate
+from evocp.evaluation.disputes import update_disputes
 from evocp.inference.model_id import FORMULA, parse_reference
 from evocp.jobs.starters import ensure_starters
-from evocp.outcomes.disputes import update_disputes
 from evocp.store import verification
 from evocp.store.catalog import ModelInfo, describe_models, describe_version
 from evocp.store.registry import Registry
@@ -78,7 +78,6 @@ def promote(
     if registry.store.live_version(name) == version:
         say(f"{name}:{version} is live already.")
     gate.promote(registry, name, version, force=force)
-    _follow_tables(registry, name)
 
 
 @app.command()
@@ -86,7 +85,9 @@ def rollback(name: str, store: StoreOption = None) -> None:
     """Undo a model's last promotion."""
     _, registry = open_store(store)
     registry.rollback(name)
-    _follow_tables(registry, name)
+    if name == FORMULA:
+        with suppress(EvocpError):  # The change stands, whatever is wrong with the outcome log.
+            update_disputes(registry)
 
 
 @app.command()
@@ -134,12 +135,6 @@ def _cells(model: ModelInfo) -> list[object]:
 
 def _stored(registry: Registry) -> list[str]:
     return [FORMULA] * (len(registry.store.versions(FORMULA)) > 1) + registry.store.names()
-
-
-def _follow_tables(registry: Registry, name: str) -> None:
-    if name == FORMULA:
-        with suppress(EvocpError):  # The change stands, whatever is wrong with the outcome log.
-            update_disputes(registry)
 
 
 def _pinned(model: str, version: int | None) -> tuple[str, int]:

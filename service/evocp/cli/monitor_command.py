@@ -51,7 +51,7 @@ def _print_report(report: monitoring.MonitorReport) -> None:
     for sentence, holds in {
         f"{report.damaged:,} recent outcomes are damaged, and were skipped.": report.damaged,
         "Most species have drifted, so every answer is provisional.": report.is_general,
-        "A rollback has paused refitting. Promote formula to resume.": report.is_auto_fit_paused,
+        "Refitting is paused. To resume, promote any tables.": report.is_auto_fit_paused,
     }.items():
         if holds:
             print(f"\n{sentence}")
@@ -59,16 +59,9 @@ def _print_report(report: monitoring.MonitorReport) -> None:
         print("\nNo evolution has drifted from the live tables.")
         return
     print()
-    print_table(
-        ["Unexplained drift", "Evolution", "Since (UTC)", "Outcomes", "True CP over the tables'"],
-        (
-            [
-                one.species,
-                one.evolution,
-                f"{one.since:%Y-%m-%d %H:%M}",
-                one.rows,
-                f"{one.ratio:.3f}",
-            ]
-            for one in report.drift
-        ),
-    )
+    headings = ["Unexplained drift", "Evolution", "Since (UTC)", "Outcomes"]
+    rows = [
+        [one.species, one.evolution, f"{one.since:%Y-%m-%d %H:%M}", one.rows, f"{one.ratio:.3f}"]
+        for one in report.drift
+    ]
+    print_table([*headings, "True CP over the tables'"], rows)

@@ -8,10 +8,10 @@ from typer import Argument, BadParameter, Option, Typer
 
 from evocp.cli.options import EncodingOption, JsonOption, StoreOption, guard_inputs, open_store
 from evocp.cli.output import print_data, print_json, say
-from evocp.errors import listing, printable
+from evocp.errors import listing
+from evocp.evaluation.disputes import update_disputes
 from evocp.files import write_whole
 from evocp.inference.request.fields import FIELDS
-from evocp.outcomes.disputes import update_disputes
 from evocp.outcomes.outcome_files import EXPORT_HEADER, read_outcomes, write_outcomes
 from evocp.sheets.cells import moment
 from evocp.sheets.sheet import open_sheet
@@ -48,12 +48,10 @@ def add(
 ) -> None:
     """Store a file's outcomes: all of them or, if a row is malformed, none."""
     settings, registry = open_store(store)
-    sheet, fields = (
-        open_sheet(file, encoding),
-        {*FIELDS, "cp_new", "hp_new", "id", "reporter", "time"},
-    )
+    sheet = open_sheet(file, encoding)
     receipt = read_outcomes(registry.rules, sheet).store(registry.store.log, settings.max_outcomes)
     if sheet.header != EXPORT_HEADER:
+        fields = {*FIELDS, "cp_new", "hp_new", "id", "reporter", "time"}
         say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
         for note in usage_notes(sheet, fields):
             say(note)
@@ -63,11 +61,7 @@ def add(
         stored, repeated = receipt["stored"], receipt["repeated"]
         print(f"Stored {stored:,} outcomes; {repeated:,} had an id already stored.")
     if unknown := receipt.get("unknown"):
-        say(
-            printable(
-                f"The tables lack {listing(unknown, 'and')}. Those are kept until they have them."
-            )
-        )
+        say(f"The tables lack {listing(unknown, 'and')}. Those are kept until they have them.")
     update_disputes(registry)
 
 

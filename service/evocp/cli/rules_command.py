@@ -15,7 +15,7 @@ from evocp.cli.options import (
 )
 from evocp.cli.output import print_json, say, say_some
 from evocp.datasets.observations import read_observations
-from evocp.errors import printable
+from evocp.errors import listing_some, printable
 from evocp.evaluation import gate
 from evocp.files import refuse_overwriting
 from evocp.game.changes import changed_forms, describe_changes
@@ -23,7 +23,6 @@ from evocp.game.masterfile.importing import import_masterfile
 from evocp.game.rules import load_rules
 from evocp.game.tables import FILES, Tables, write_tables
 from evocp.inference.model_id import FORMULA, ModelId
-from evocp.outcomes.disputes import update_disputes
 from evocp.sheets.sheet import open_sheet
 from evocp.store.manifest import TablesFit
 from evocp.store.registry import Registry
@@ -36,6 +35,10 @@ app = Typer(
 
 Out = Annotated[
     Path | None, Option(help="Write them to this folder, for EVOCP_RULES, and not to the store.")
+]
+Data = Annotated[
+    Path | None,
+    Option(help="Evolutions, with cp_new, the oldest first.", show_default="the stored outcomes"),
 ]
 Promote = Annotated[bool, Option("--promote", help="Store them and make them live.")]
 
@@ -52,31 +55,31 @@ def import_rules(
     """Rebuild the game's tables from a masterfile."""
     registry = _open(store, out, masterfile, promote, force)
     # Tables already in the folder are the ones to compare with, and to take names from.
-    current = (load_rules(out) if out and (out / "rules.json").exists() else registry.rules).tables
+    has_tables = out and (out / "rules.json").exists()
+    live = load_rules(out) if has_tables else registry.rules
+    current = (live if has_tables else registry.store.tables.published(live.version)).tables
     tables, left_out = import_masterfile(masterfile.read_bytes(), current)
-    changes = list(describe_changes(current, tables))
+    changes = [*describe_changes(current, tables)]
+    unconfirmed = sorted(live.tables.margins.keys() & changed_forms(live.tables, tables))
     if as_json:
         counts = {"version": tables.version, "forms": len(tables.forms)}
-        changed = changed_forms(current, tables)
-        print_json(counts | {"changed": changed, "changes": changes, "left_out": left_out})
+        changed = {"changed": changed_forms(current, tables), "changes": changes}
+        print_json(counts | changed | {"unconfirmed": unconfirmed, "left_out": left_out})
     else:
         print(
             f"Rules {tables.version}: {len(tables.forms):,} forms and {len(tables.branches):,} "
             f"evolutions. Changes from rules {current.version}:"
         )
         print("\n".join(map(printable, changes)) or "None.")
+    if unconfirmed:
+        say(f"They differ from the fitted stats of {listing_some(unconfirmed, 5)}.")
     say_some([f"Left out: {line}" for line in left_out])
     _keep(registry, tables, None, out, promote, force)
 
 
 @app.command()
 def fit(
-    data: Annotated[
-        Path | None,
-        Option(
-            help="Evolutions, with cp_new, the oldest first.", show_default="the stored outcomes"
-        ),
-    ] = None,
+    data: Data = None,
     out: Out = None,
     promote: Promote = False,
     force: ForceOption = False,
@@ -89,7 +92,8 @@ def fit(
 
     registry, observations = _open(store, out, data, promote, force), None
     if data:
-        (sheet := open_sheet(data, encoding)).columns.require("cp_new")
+        sheet = open_sheet(data, encoding)
+        sheet.columns.require("cp_new")
         observations = read_observations(registry.rules, sheet)
     else:
         refuse_unused("without --data", encoding=encoding)
@@ -100,11 +104,9 @@ def fit(
         print_json(found | {"unexplained": result.unexplained, "left_out": left_out})
     else:
         say_some(left_out)
-        print(
-            "\n".join([*map(str, result.news), *result.unexplained])
-            or "No outcome calls for other stats."
-        )
-    if out or result.tables.version != registry.rules.version or promote:
+        print("\n".join(result.notes) or "No outcome calls for other stats.")
+    is_asked_for = out or promote
+    if is_asked_for or result.tables.version != registry.rules.version:
         _keep(registry, result.tables, result.fit, out, promote, force)
 
 
@@ -113,8 +115,9 @@ def _open(
 ) -> Registry:
     if not promote:
         refuse_unused("without --promote", force=force)
-    for name in FILES if out else ():
-        refuse_overwriting(Path(out or "") / name, [file])
+    if out:
+        for name in FILES:
+            refuse_overwriting(out / name, [file])
     return open_store(store)[1]
 
 
@@ -131,9 +134,8 @@ def _keep(
         if not promote:
             say(f"To use them, set EVOCP_RULES={out}")
             return
-    id = ModelId(FORMULA, registry.store.publish_tables(tables, fit))
+    id = ModelId(FORMULA, registry.store.tables.add(tables, fit))
     if promote:
         gate.promote(registry, *id, force=force)
-        update_disputes(registry)
     elif id.version != registry.rules.version:
         say(f"Stored {id}. To use it: evocp models promote {id}")

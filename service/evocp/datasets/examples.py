@@ -48,10 +48,9 @@ class Examples:
     def hiding(self, **rows: Mask | bool) -> "Examples":
         """The same evolutions, with each named column hidden in those rows."""
         numbers = self.batch.numbers
-        return self.with_numbers(
-            numbers
-            | {name: np.where(rows[name], np.nan, numbers[name]) for name in rows.keys() & numbers}
-        )
+        names = rows.keys() & numbers
+        hidden = {name: np.where(rows[name], np.nan, numbers[name]) for name in names}
+        return self.with_numbers(numbers | hidden)
 
     def with_numbers(self, numbers: dict[str, Floats]) -> "Examples":
         return Examples(Batch(self.batch.species, numbers, self.batch.evolves_to), self.evolved_cp)
@@ -68,13 +67,19 @@ class Examples:
             rows.setdefault(pair, []).append(row)
         return {pair: np.array(rows[pair]) for pair in sorted(rows)}
 
+    def rows_of(self, forms: Collection[str]) -> Mask:
+        """The rows that have one of these forms at either end."""
+        found = np.zeros(len(self), dtype=np.bool_)
+        for (species, target), rows in self.by_evolution.items():
+            if species in forms or target in forms:
+                found[rows] = True
+        return found
+
     def sha256(self) -> str:
         """Of the values, so the same rows hash alike however their file was saved."""
         digest = hashlib.sha256(repr((self.batch.species, self.batch.evolves_to)).encode())
-        for values in (
-            *(column for _, column in sorted(self.batch.numbers.items())),
-            self.evolved_cp,
-        ):
+        columns = [column for _, column in sorted(self.batch.numbers.items())]
+        for values in (*columns, self.evolved_cp):
             digest.update(np.nan_to_num(values, nan=-1).astype("<f8").tobytes())
         return digest.hexdigest()
 

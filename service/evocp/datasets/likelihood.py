@@ -16,7 +16,13 @@ from evocp.game.stats import raw_cp
 from evocp.inference.candidates import find_candidates, rescaling, unpack
 from evocp.inference.prior import status_of, weight_of
 from evocp.inference.records import Fault, FormTable, Rows
-from evocp.inference.request.checks import boost_of, planned_ivs, planned_step, raw_readings
+from evocp.inference.request.checks import (
+    boost_of,
+    has_best_iv,
+    planned_ivs,
+    planned_step,
+    raw_readings,
+)
 
 # Any outcome may be a slip. This is about a thousandth of the weight that a true one usually has.
 SLIP_WEIGHT = 50
@@ -31,6 +37,8 @@ class OtherEnd:
     hp: float
     tolerance: float
     """How far off, relatively, its CP may be."""
+    best_iv: int
+    """As the chain between the two has it."""
 
 
 class Match:
@@ -65,18 +73,17 @@ def match_outcomes(rows: Rows, forms: FormTable, ends: _OtherEnds, power_ups: in
         total = 0
         for candidate in find_candidates(pokemon, forms[pokemon.form]):
             step, own_ivs = unpack(candidate)
-            weight, ivs = (
-                weight_of(status_of(pokemon), step, own_ivs),
-                planned_ivs(pokemon, own_ivs),
-            )
+            ivs = planned_ivs(pokemon, own_ivs)
+            if not has_best_iv(ends[at], ivs):
+                continue
+            weight = weight_of(status_of(pokemon), step, own_ivs)
             scale = rescaling(pokemon, forms[pokemon.form], step, own_ivs)
             step = planned_step(pokemon, step) + boost_of(pokemon) + power_ups
             multiplier = MULTIPLIERS[min(step, len(MULTIPLIERS) - 1)]
             stats = form.attack + ivs[0], form.defense + ivs[1], form.stamina + ivs[2]
             raw = raw_cp(stats, multiplier) * scale
-            match.weight += weight * _shows(
-                stats, multiplier, (cps[0] / scale, cps[1] / scale), hps
-            )
+            if _shows(stats, multiplier, (cps[0] / scale, cps[1] / scale), hps):
+                match.weight += weight
             match.least = min(match.least, raw) if total else raw
             match.most = max(match.most, raw)
             total += weight
@@ -104,6 +111,8 @@ def score_stats(
         cps, hps = raw_readings(ends[at].cp, 0.0), raw_readings(ends[at].hp, 0.0)
         for candidate in find_candidates(pokemon, forms[pokemon.form]):
             step, ivs = unpack(candidate)
+            if not has_best_iv(ends[at], ivs):
+                continue
             weight, multiplier = weight_of(status_of(pokemon), step, ivs), MULTIPLIERS[step]
             for one in running:
                 stats = triples[one, 0] + ivs[0], triples[one, 1] + ivs[1], triples[one, 2] + ivs[2]

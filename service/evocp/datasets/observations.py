@@ -98,10 +98,8 @@ def resolve(rules: Rules, batch: Batch) -> tuple[Examples, RowErrors]:
         errors.flag(np.isnan(named.column(field)), field, detail, ErrorCode.MISSING_FIELD)
     check_sizes(named, ["cp", "cp_new", "hp", "hp_new"], errors)
 
-    deciding = {
-        name: named.numbers[name] for name in {"cp", "gender", *IV_COLUMNS} & {*named.numbers}
-    }
-    checked = prepare(domain, replace(named, numbers=deciding))
+    deciding = named.numbers.keys() & {"cp", "gender", *IV_COLUMNS}  # Which evolutions are open.
+    checked = prepare(domain, replace(named, numbers={one: named.numbers[one] for one in deciding}))
     sole = sole_evolutions(domain, checked.estimates)
     targets = np.full(len(batch), None)
     targets[sole["row"]] = rules.display[rules.chains.target[sole["chain"]]]
@@ -112,12 +110,8 @@ def resolve(rules: Rules, batch: Batch) -> tuple[Examples, RowErrors]:
         meant = rules.names.read(target).forms
         kin = rules.dex[rules.chains.target[rules.chains.of(forms[at])]]
         if not meant:
-            errors.add(
-                at,
-                EvocpError(
-                    ErrorCode.UNKNOWN_SPECIES, f"Unknown target '{shorten(target)}'.", "evolves_to"
-                ),
-            )
+            detail = f"Unknown target '{shorten(target)}'."
+            errors.add(at, EvocpError(ErrorCode.UNKNOWN_SPECIES, detail, "evolves_to"))
         # An evolution that the tables lack is kept. "Lycanroc" is no such thing, only unclear.
         elif len(meant) == 1 and (kin == rules.dex[meant[0]]).sum() < 2:
             targets[at] = rules.display[meant[0]]

@@ -1,7 +1,6 @@
 """The stored outcomes as observations."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,7 +35,7 @@ def review_outcomes(rules: Rules, log: OutcomeLog, most: int = FOR_WATCHING) -> 
     examples, errors = resolve(rules, batch)
     unknown = [whole[row][0] for row in errors if errors.code(row) is ErrorCode.UNKNOWN_SPECIES]
     usable = np.flatnonzero(errors.ok)
-    observations = replace(Observations(examples.take(usable), usable + 1, {}), reporters=reporters)
+    observations = Observations(examples.take(usable), usable + 1, {}, reporters=reporters)
     return Reported(review(rules, observations), unknown, len(outcomes) - len(whole))
 
 

@@ -6,6 +6,7 @@ evolution's other rows are ruled out too.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _MAD_TO_DEVIATION = 1.48
 class Review:
     """Rows are known by their place in `observations`, the oldest first."""
 
+    rules: Rules
     observations: Observations
     verdicts: Verdicts
     is_credible: Mask
@@ -43,6 +45,16 @@ class Review:
     @property
     def examples(self) -> Examples:
         return self.observations.examples
+
+    @cached_property
+    def has_drifted(self) -> Mask:
+        """The credible rows since their evolution drifted, or since most species did."""
+        found = np.zeros(len(self.examples), dtype=np.bool_)
+        for rows in self.drifts.values():
+            found[rows] = True
+        if self.general_start is not None:
+            found[self.general_start :] = self.is_credible[self.general_start :]
+        return found
 
     @property
     def is_kept(self) -> Mask:
@@ -75,29 +87,30 @@ def review(rules: Rules, observations: Observations, *, in_order: bool = False) 
     start = general_start(examples, verdicts, np.flatnonzero(is_credible)) if in_order else None
     if start is not None:
         left_out = dict.fromkeys(range(start), "It is from before most species drifted.") | left_out
-    is_foreign = start is not None or (
-        ALLOWED_BY not in examples.batch.numbers and verdicts.is_another_edition
-    )
+    is_file = ALLOWED_BY not in examples.batch.numbers
+    is_foreign = start is not None or (is_file and verdicts.is_another_edition)
 
     drifts = {}
     for (species, target), rows in examples.by_evolution.items():
         rows = rows[is_credible[rows] & (rows >= (start or 0))]
-        if in_order and is_drifting(examples, verdicts, rows):
+        is_drift = in_order and is_drifting(examples, verdicts, rows)
+        if is_drift:
             old, rows = np.split(rows, [0 if start is not None else drift_start(verdicts, rows)])
             left_out |= dict.fromkeys(old.tolist(), f"It is from before {species} drifted.")
             drifts[species, target] = rows
-        has_recovered = in_order and len(rows) > WINDOW and (species, target) not in drifts
-        ruled_out = rows[verdicts.ruled_out[rows]]
-        if is_foreign or (not has_recovered and _is_evidence(examples, ruled_out, len(rows))):
-            strays = rows[_far_from_the_rest(examples, rows, is_named=bool(target))]
-            left_out |= _slips(
-                examples, strays, f"Its ratio is far from the other {species} rows'."
-            )
+        # Enough recent rows that show no drift clear the tables, whatever the older ones say.
+        is_cleared = in_order and len(rows) > WINDOW and not is_drift
+        is_disputed = not is_cleared and _is_evidence(examples, verdicts, rows)
+        if is_foreign or is_disputed:
+            slips = rows[_far_from_the_rest(examples, rows, is_named=bool(target))]
+            reason = f"Its ratio is far from the other {species} rows'."
         else:
+            slips = rows[verdicts.ruled_out[rows]]
             reason = f"The tables rule it out, and no run of other {species} rows agrees with it."
-            left_out |= _slips(examples, ruled_out, reason)
+        left_out |= _slips(examples, slips, reason)
     names = [observations.reporters[code] for code in reporters]
-    return Review(observations, verdicts, is_credible, is_slip, drifts, start, names, left_out)
+    found = verdicts, is_credible, is_slip, drifts, start
+    return Review(rules, observations, *found, names, left_out)
 
 
 def _of_an_earlier_game(rules: Rules, examples: Examples, verdicts: Verdicts) -> Mask:
@@ -134,9 +147,10 @@ def _contradicted(examples: Examples, verdicts: Verdicts, is_usable: Mask) -> It
             yield int(code)
 
 
-def _is_evidence(examples: Examples, ruled_out: Ints, rows: int) -> bool:
+def _is_evidence(examples: Examples, verdicts: Verdicts, rows: Ints) -> bool:
     """Whether so many of one evolution's rows are ruled out that they cannot all be slips."""
-    return examples.count_distinct(ruled_out) >= 2 and len(ruled_out) >= rows / 10
+    ruled_out = rows[verdicts.ruled_out[rows]]
+    return examples.count_distinct(ruled_out) >= 2 and len(ruled_out) >= len(rows) / 10
 
 
 def _far_from_the_rest(examples: Examples, rows: Ints, *, is_named: bool) -> Mask:

@@ -58,13 +58,12 @@ def judge(rules: Rules, examples: Examples) -> Verdicts:
     verdicts = _compare(rules, examples)
     rows = np.flatnonzero(verdicts.ruled_out & (verdicts.kind != Verdict.NO_SUCH_EVOLUTION))
     doubtful = examples.take(rows)
-    columns = doubtful.batch.numbers | {
-        "hp": doubtful.batch.column("hp"),
-        "cp_new": doubtful.evolved_cp,
-    }
+    columns = doubtful.batch.numbers | {"hp": doubtful.batch.column("hp")}
+    columns["cp_new"] = doubtful.evolved_cp
     for number, (one, other) in enumerate(SWAPS):
         swapped = columns | {one: columns[other], other: columns[one]}
-        trial = Examples(doubtful.with_numbers(swapped).batch, swapped.pop("cp_new"))
+        evolved_cp = swapped.pop("cp_new")
+        trial = Examples(doubtful.with_numbers(swapped).batch, evolved_cp)
         makes_sense = ~_compare(rules, trial).ruled_out & (columns[one] + columns[other] > 0)
         verdicts.kind[rows[makes_sense]] = Verdict.SWAPPED + number
 
@@ -78,10 +77,11 @@ def judge(rules: Rules, examples: Examples) -> Verdicts:
 def _compare(rules: Rules, examples: Examples) -> Verdicts:
     """An example whose target is unnamed may have taken any of its next stages."""
     domain, actual = formula_of(rules.undisputed).domain, examples.evolved_cp
-    row, source, target, is_known = _ends(rules, examples)
+    row, source, target, chain = _ends(rules, examples)
     rows = checked_rows(domain, examples.batch.take(row), source)
     ends = np.zeros(len(row), OTHER_END)
     ends["form"], ends["cp"], ends["hp"] = target, actual[row], examples.batch.column("hp_new")[row]
+    ends["best_iv"] = rules.chains.best_iv[chain]
     matches = match_outcomes(rows, domain.form_table, ends, 0)
 
     margin, ratio_margin = domain.form_table["margin"], domain.form_table["ratio_margin"]
@@ -90,32 +90,31 @@ def _compare(rules: Rules, examples: Examples) -> Verdicts:
     least, most = np.floor(matches["least"] / doubt), np.floor(matches["most"] * doubt)
     is_within = (doubt > 1) & (least <= actual[row]) & (actual[row] <= most)
 
-    found = Verdicts(
-        np.full(len(examples), Verdict.IMPOSSIBLE), *np.full((3, len(examples)), np.nan)
-    )
-    np.fmin.at(found.least, row[exists], least[exists])
-    np.fmax.at(found.most, row[exists], most[exists])
     expected = examples.batch.numbers["cp"] * multipliers(rules, examples)
     expected[row[exists]] = matches["expected"][exists]
-    found.ratio[:] = (actual + 0.5) / expected
-    found.kind[row[exists]] = np.where(found.ratio > 1, Verdict.TOO_HIGH, Verdict.TOO_LOW)[
-        row[exists]
-    ]
-    found.kind[row[exists & ((matches["weight"] > 0) | is_within)]] = Verdict.AGREES
-    found.kind[row[~is_known]] = Verdict.NO_SUCH_EVOLUTION
+    ratio = (actual + 0.5) / expected
+    kind = np.full(len(examples), Verdict.IMPOSSIBLE)
+    kind[row[exists]] = np.where(ratio[row[exists]] > 1, Verdict.TOO_HIGH, Verdict.TOO_LOW)
+    kind[row[exists & ((matches["weight"] > 0) | is_within)]] = Verdict.AGREES
+    kind[row[chain == rules.chains.staying]] = Verdict.NO_SUCH_EVOLUTION
+    found = Verdicts(kind, ratio, *np.full((2, len(examples)), np.nan))
+    np.fmin.at(found.least, row[exists], least[exists])
+    np.fmax.at(found.most, row[exists], most[exists])
     return found
 
 
-def _ends(rules: Rules, examples: Examples) -> tuple[Ints, Ints, Ints, Mask]:
-    """For each target that an example may have: its row, both forms, and whether they link."""
+def _ends(rules: Rules, examples: Examples) -> Ints:
+    """For each target that an example may have: its row, both forms, and the chain between them.
+
+    Where the tables have no such chain, `chains.staying` stands in.
+    """
     parts = [np.empty((4, 0), dtype=np.int64)]
     for pair, rows in examples.by_evolution.items():
         source, targets = forms_of(rules, *pair)
         for target in targets:
-            is_known = (source, target) in rules.chains.between
-            parts.append(np.array(np.broadcast_arrays(rows, source, target, is_known)))
-    row, source_of, target_of, known = np.hstack(parts)
-    return row, source_of, target_of, known > 0
+            chain = rules.chains.between.get((source, target), rules.chains.staying)
+            parts.append(np.array(np.broadcast_arrays(rows, source, target, chain)))
+    return np.hstack(parts)
 
 
 def forms_of(rules: Rules, species: str, target: str) -> tuple[int, list[int]]:
@@ -130,7 +129,6 @@ def multipliers(rules: Rules, examples: Examples) -> Floats:
     ratios = np.empty(len(examples))
     for pair, rows in examples.by_evolution.items():
         source, targets = forms_of(rules, *pair)
-        ratios[rows] = evolution_multiplier(
-            rules.base[:, source], rules.base[:, targets].mean(axis=1)
-        )
+        target = rules.base[:, targets].mean(axis=1)
+        ratios[rows] = evolution_multiplier(rules.base[:, source], target)
     return ratios

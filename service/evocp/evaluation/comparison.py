@@ -17,7 +17,7 @@ from evocp.game.rules import Rules
 from evocp.inference.learned.feature_sets import ObservedFeatures
 from evocp.inference.model_id import FORMULA, ModelId
 from evocp.inference.prediction import Model
-from evocp.inference.request.fields import FIELDS, Role
+from evocp.inference.request.fields import FIELDS, Role, field_names
 from evocp.store.manifest import Record, Scores
 from evocp.store.registry import Registry
 
@@ -75,19 +75,15 @@ def observed_test_set(observed: Observations) -> TestSet:
     if observed.from_ivs:
         description = f"{len(examples):,} evolutions from a box, with IVs and level hidden"
         return TestSet(description, _by_fields(examples), observed.omissions)
-    return TestSet(
-        f"{len(examples):,} observed evolutions", {"as given": examples}, observed.omissions
-    )
+    description = f"{len(examples):,} observed evolutions"
+    return TestSet(description, {"as given": examples}, observed.omissions)
 
 
 def outcome_test_set(outcomes: Observations) -> TestSet:
     if not len(outcomes.examples):
         raise EvocpError(ErrorCode.NOT_FOUND, "The store has no outcomes yet.")
-    notes = (
-        [f"{count:,} slips and outcomes from before a drift were left out."]
-        if (count := len(outcomes.left_out))
-        else []
-    )
+    count = len(outcomes.left_out)
+    notes = [f"{count:,} slips and outcomes from before a drift were left out."] if count else []
     return TestSet(f"{len(outcomes.examples):,} outcomes", {"as given": outcomes.examples}, notes)
 
 
@@ -112,9 +108,8 @@ def compare(
         used = {str(id): _fields_used(model, examples) for id, model in models.items()}
         if untrained:
             answers["untrained"] = untrained_answers(registry.rules, examples).among(scored)
-            used["untrained"] = [
-                name for name in used[str(registry.get(FORMULA).id)] if name != "ivs"
-            ]
+            usable = _fields_used(registry.get(FORMULA), examples)
+            used["untrained"] = [name for name in usable if name != "ivs"]
         asked = dict.fromkeys(answers, int(scored.sum()))
         asked |= {id: int((scored & ~rows.unscored).sum()) for id, rows in fitted.items()}
         rankings.append(_rank(fields, examples, asked, answers, used))
@@ -190,13 +185,9 @@ def _by_species(answers: Answers, examples: Examples) -> tuple[dict[str, float],
 
 
 def _fields_used(model: Model, examples: Examples) -> list[str]:
-    return ["cp"] + [
-        name
-        for name, field in FIELDS.items()
-        if field.role is not Role.SUBJECT
-        and name in model.domain.fields
-        and examples.batch.rows_giving(name).any()
-    ]
+    usable = model.domain.fields.difference(field_names(Role.SUBJECT))
+    given = [name for name in FIELDS if examples.batch.rows_giving(name).any()]
+    return ["cp", *(name for name in given if name in usable)]
 
 
 def _by_fields(examples: Examples) -> dict[str, Examples]:

@@ -40,9 +40,7 @@ class FittedRows:
     def __init__(self, store: Store, model: Model, examples: Examples) -> None:
         self._model, self._examples = model, examples
         tables = model.domain.rules.tables
-        is_fitted = np.array(
-            [not tables.margins.keys().isdisjoint(pair) for pair in examples.pairs()], bool
-        )
+        is_fitted = examples.rows_of(tables.margins)
         self.mask: Mask = is_fitted & (examples.batch.column("time") <= tables.fitted_until)
         self._misses = np.full((3, len(examples)), np.nan)
         record = {} if model.id.name == FORMULA else store.artifact(*model.id).weights().training
@@ -74,13 +72,10 @@ class FittedRows:
 def _digests(examples: Examples, salt: NDArray[np.uint64], with_hp: bool) -> NDArray[np.uint64]:
     batch = examples.batch
     names = {name: zlib.crc32(name.encode()) for name in set(batch.species)}
-    columns = [
-        np.array([names[name] for name in batch.species]),
-        batch.numbers["cp"],
-        examples.evolved_cp,
-    ]
+    species = np.array([names[name] for name in batch.species])
+    hp = batch.column("hp", 0) * with_hp
     digests = np.full(len(examples), salt)
-    for column in (*columns, batch.column("hp", 0) * with_hp):
+    for column in (species, batch.numbers["cp"], examples.evolved_cp, hp):
         digests = (digests ^ np.abs(column).astype(np.uint64)) * _MIXER
         digests ^= digests >> np.uint64(29)
     return digests

@@ -7,12 +7,12 @@ from math import hypot, sqrt
 import numpy as np
 
 from evocp.datasets.drift import is_drifting
-from evocp.datasets.examples import Examples
 from evocp.datasets.reported import review_outcomes
 from evocp.datasets.review import Review
 from evocp.datasets.simulation import Purpose, hide_at_random, simulate
 from evocp.datasets.verdicts import judge
 from evocp.errors import ErrorCode, EvocpError, listing, listing_some
+from evocp.evaluation.disputes import update_disputes
 from evocp.evaluation.fitted_rows import FittedRows
 from evocp.evaluation.scores import FEWEST_ROWS, answer, held_out_scores, on_common_rows
 from evocp.game.forms import Stage
@@ -28,56 +28,66 @@ _SIMULATED_ROWS = 5_000
 
 
 def promote(
-    registry: Registry,
-    name: str,
-    version: int,
-    *,
-    force: bool = False,
-    if_new: bool = False,
-    unattended: bool = False,
-    after: int | None = None,
-    replace: bool = False,
+    registry: Registry, name: str, version: int, *, force: bool = False, if_new: bool = False
 ) -> None:
-    """Make a version live, or raise with the reasons.
-
-    `if_new` does so only for a name's first, and `after` only while that version is still live.
-    With `replace`, a rollback skips the version that was live.
-    """
-    store, candidate = registry.store, registry.load_or_refuse(name, version)
+    """Make a version live, or raise with the reasons. `if_new` does so only for a name's first."""
+    store = registry.store
+    if if_new and not store.is_new(name):
+        return
+    candidate, outcomes = registry.load_or_refuse(name, version), None
     try:
-        outcomes = review_outcomes(registry.fresh_rules(), store.log).review
+        outcomes = _prepare(registry, candidate)
     except EvocpError:
         if not (force or if_new):
             raise
-        outcomes = None
 
     def approve(live: int | None) -> Action | None:
-        if (if_new and not store.is_new(name)) or after not in (None, live):
+        if if_new and not store.is_new(name):  # Another has just become its first.
             return None
-        if unattended and store.is_auto_fit_paused():
-            return None
-        reasons = (
-            []
-            if live == version
-            else list(objections(registry, candidate, live, outcomes, unattended))
-        )
+        reasons = [] if live == version else [*_objections(registry, candidate, live, outcomes)]
         if reasons and not force:
             advice = "It stays stored. --force, or force over HTTP, overrides this."
             detail = " ".join([f"{candidate.id} was not made live.", *reasons, advice])
             raise EvocpError(ErrorCode.PROMOTION_REFUSED, detail)
-        return "forced" if reasons else "automatic" if unattended else "promoted"
+        return "forced" if reasons else "promoted"
 
-    store.promote(name, version, approve, replace=replace)
+    store.promote(name, version, approve)
     registry.refresh()
 
 
-def objections(
-    registry: Registry, candidate: Model, live: int | None, outcomes: Review | None, is_strict: bool
+def promote_unattended(
+    registry: Registry, version: int, after: int | None, *, replace: bool = False
+) -> list[str]:
+    """Make tables live, provided that `after` still is. Returns any reasons against that."""
+    store, candidate = registry.store, registry.load_or_refuse(FORMULA, version)
+    outcomes, reasons = _prepare(registry, candidate), []
+
+    def approve(live: int | None) -> Action | None:
+        if live != after or store.is_auto_fit_paused():
+            reasons.append("An operator has chosen the live tables meanwhile.")
+        else:
+            reasons.extend(_objections(registry, candidate, live, outcomes))
+        return None if reasons else "automatic"
+
+    store.promote(FORMULA, version, approve, replace=replace)
+    registry.refresh()
+    return reasons
+
+
+def _prepare(registry: Registry, candidate: Model) -> Review:
+    """The outcomes to judge it by. Tables get their disputes now, so they never go live without."""
+    if candidate.id.name == FORMULA:
+        update_disputes(registry, candidate.domain.rules)
+    return review_outcomes(registry.fresh_rules(), registry.store.log).review
+
+
+def _objections(
+    registry: Registry, candidate: Model, live: int | None, outcomes: Review | None
 ) -> Iterator[str]:
     store, (name, version) = registry.store, candidate.id
     if name != FORMULA:
         yield from worse_than("its baseline", store.artifact(name, version).manifest().scores)
-    elif fit := store.fit_of(version):
+    elif fit := store.tables.fit(version):
         yield from worse_than("the published tables", fit.scores)
 
     incumbent = None
@@ -90,12 +100,12 @@ def objections(
     if name != FORMULA:
         yield from _of_learners(registry, candidate, incumbent, outcomes)
     elif outcomes:
-        yield from _of_tables(registry, candidate, incumbent.id, outcomes, is_strict)
+        yield from _of_tables(registry, candidate, incumbent.id.version, outcomes)
 
 
 def worse_than(rival: str, contests: Iterable[HeldOut]) -> Iterator[str]:
     """The worst of the contests in which the model is clearly worse than its `baseline`."""
-    worse = [one for one in contests if is_clearly_worse(one.model, one.baseline)]
+    worse = [one for one in contests if _is_clearly_worse(one.model, one.baseline)]
     for one in sorted(worse, key=lambda one: one.baseline.mae - one.model.mae)[:1]:
         yield (
             f"It is clearly worse than {rival}: on {one.model.rows:,} held-out rows ({one.name}), "
@@ -103,7 +113,7 @@ def worse_than(rival: str, contests: Iterable[HeldOut]) -> Iterator[str]:
         )
 
 
-def is_clearly_worse(one: Scores, other: Scores) -> bool:
+def _is_clearly_worse(one: Scores, other: Scores) -> bool:
     """By more than a tenth, and by more than two standard errors."""
     excess = one.mae - other.mae
     noise = hypot(*(sqrt(max(own.rmse**2 - own.mae**2, 0) / own.rows) for own in (one, other)))
@@ -113,25 +123,20 @@ def is_clearly_worse(one: Scores, other: Scores) -> bool:
     return one.mae > _TOLERATED * other.mae and excess > max(2 * noise, 0.5)
 
 
-def _of_tables(
-    registry: Registry, candidate: Model, live: ModelId, outcomes: Review, is_strict: bool
-) -> Iterator[str]:
-    """Since the game last changed, they must explain what the live ones do or, if strict, all."""
-    rules, time = candidate.domain.rules, outcomes.examples.batch.numbers["time"]
-    fit = registry.store.fit_of(live.version)
-    changes = [time[rows[0]] for rows in outcomes.drifts.values()]
+def _of_tables(registry: Registry, candidate: Model, live: int, outcomes: Review) -> Iterator[str]:
+    """Since the game last changed, they must explain what the live ones do."""
+    rules, times = candidate.domain.rules, outcomes.examples.batch.numbers["time"]
+    fit = registry.store.tables.fit(live)
+    changes = [times[rows[0]] for rows in outcomes.drifts.values()]
     changes += [change.since.timestamp() for change in fit.changes] if fit else []
-    is_known = [{*pair} <= rules.names.index.keys() for pair in outcomes.examples.pairs()]
-    is_current = (
-        outcomes.is_kept & (time >= min(changes, default=0) - 1e-6) & np.array(is_known, bool)
-    )
+    is_unknown = outcomes.examples.rows_of({*outcomes.rules.form_names} - {*rules.form_names})
+    is_current = outcomes.is_kept & ~is_unknown & (times >= min(changes, default=0) - 1e-6)
     current = outcomes.examples.take(is_current)
     verdicts = judge(rules, current)
     lost = [
-        f"{species} to {target}"
-        for (species, target), rows in current.by_evolution.items()
-        if is_drifting(current, verdicts, rows)
-        and (is_strict or (species, target) not in outcomes.drifts)
+        " to ".join(pair)
+        for pair, rows in current.by_evolution.items()
+        if pair not in outcomes.drifts and is_drifting(current, verdicts, rows)
     ]
     excess = verdicts.ruled_out.sum() - outcomes.verdicts.ruled_out[is_current].sum()
     if lost or excess > max(len(current) / 10, FEWEST_ROWS):
@@ -179,9 +184,8 @@ def _on_simulated(candidate: Model, incumbent: Model) -> Iterator[HeldOut]:
         "forms whose stats changed": has_changed[chains.source] | has_changed[chains.target],
     }.items():
         if len(chosen := np.flatnonzero(is_chosen[going])):
-            examples: Examples = hide_at_random(
-                simulate(rules, chosen, _SIMULATED_ROWS, 0, Purpose.EVALUATE), 0
-            )
+            simulated = simulate(rules, chosen, _SIMULATED_ROWS, 0, Purpose.EVALUATE)
+            examples = hide_at_random(simulated, 0)
             if scores := on_common_rows(answer(candidate, examples), answer(incumbent, examples)):
                 yield HeldOut(name=f"simulated, {name}", model=scores[0], baseline=scores[1])
 
@@ -193,9 +197,8 @@ def _on_their_files(
     met = [(one.model, one.other) for one in own.comparisons if one.version == live.version]
     met += [(one.other, one.model) for one in theirs.comparisons if one.version == id.version]
     if met:
-        yield HeldOut(
-            name="observed, that neither was fitted to", model=met[0][0], baseline=met[0][1]
-        )
+        model, rival = met[0]
+        yield HeldOut(name="observed, that neither was fitted to", model=model, baseline=rival)
     # Rows that lack a field cannot show what a model loses by not using it.
     if met and {*theirs.optional_fields} <= {*own.optional_fields, *own.required_fields}:
         return

@@ -86,21 +86,17 @@ def held_out_scores(
     rules: Rules, examples: Examples, own: Answers, other: Answers
 ) -> list[HeldOut]:
     """Both on the next stages, on the other stages, and on each evolution that has many rows."""
-    is_next, groups = np.zeros(len(examples), dtype=np.bool_), {}
+    is_next, index = np.zeros(len(examples), dtype=np.bool_), rules.names.index
+    groups = {}
     for (species, target), rows in examples.by_evolution.items():
-        chain = rules.chains.between.get(
-            (rules.names.index[species], rules.names.index.get(target, -1))
-        )
+        chain = rules.chains.between.get((index[species], index.get(target, -1)))
         is_next[rows] = chain is None or rules.chains.stage[chain] == Stage.NEXT
         if len(rows) >= FEWEST_ROWS:
             groups[f"{species} to {target}"] = rows
-    groups = {
-        "next stages": np.flatnonzero(is_next),
-        "other stages": np.flatnonzero(~is_next),
-    } | groups
+    stages = {"next stages": np.flatnonzero(is_next), "other stages": np.flatnonzero(~is_next)}
     return [
         HeldOut(name=name, model=scores[0], baseline=scores[1])
-        for name, rows in groups.items()
+        for name, rows in (stages | groups).items()
         if (scores := on_common_rows(own.among(rows), other))
     ]
 

@@ -7,7 +7,8 @@ parent.
 
 import subprocess
 import sys
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
@@ -18,6 +19,8 @@ from evocp.errors import ErrorCode
 from evocp.inference.request.fields import STRICT, Pokemon, Whole
 from evocp.settings import Settings
 from evocp.training.recipe import Recipe
+
+_POLL_SECONDS = 0.1
 
 
 @with_config(STRICT | ConfigDict(json_schema_extra=None))
@@ -59,36 +62,39 @@ class ProgressReport(BaseModel):
     error: tuple[ErrorCode, str] | None = None
 
 
-class Child:
-    def __init__(self, process: "subprocess.Popen[bytes]") -> None:
-        self._process = process
-
-    def reports(self) -> Iterator[ProgressReport]:
-        """Until the child ends. One that dies without a word gets an error said for it."""
-        assert self._process.stdout
-        for line in self._process.stdout:
-            if line.endswith(b"}\n"):
-                yield ProgressReport.model_validate_json(line)
-        if status := self._process.wait():
-            detail = f"The training process ended unexpectedly, with status {status}."
-            yield ProgressReport(name="", error=(ErrorCode.TRAINING_FAILED, detail))
-
-    def stop(self) -> None:
-        """End it at once, unless it has begun to store its version: then it finishes."""
-        self._process.terminate()
-
-
 @contextmanager
-def start_child(request: TrainingRequest) -> Iterator[Child]:
+def start_child(
+    request: TrainingRequest, should_stop: Callable[[], object] = lambda: False
+) -> Iterator[Iterator[ProgressReport]]:
+    """Gives its reports. Once it `should_stop` it ends, unless it has begun to store a version."""
     # -P keeps the working directory, which anyone may have filled, off the import path.
     command = [sys.executable, "-P", "-m", "evocp.jobs.worker"]
-    pipe = subprocess.PIPE
+    pipe, is_over = subprocess.PIPE, threading.Event()
+
+    def watch() -> None:
+        while not is_over.wait(_POLL_SECONDS):
+            if should_stop():
+                process.terminate()
+
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as process:
         assert process.stdin
+        threading.Thread(target=watch, daemon=True).start()
         try:
-            with suppress(BrokenPipeError):  # `reports` will tell how it ended.
+            with suppress(BrokenPipeError):  # Its reports will tell how it ended.
                 process.stdin.write(request.model_dump_json().encode())
                 process.stdin.close()
-            yield Child(process)
+            yield _reports(process)
         finally:
+            is_over.set()
             process.kill()
+
+
+def _reports(process: "subprocess.Popen[bytes]") -> Iterator[ProgressReport]:
+    """Until the child ends. One that dies without a word gets an error said for it."""
+    assert process.stdout
+    for line in process.stdout:
+        if line.endswith(b"}\n"):
+            yield ProgressReport.model_validate_json(line)
+    if status := process.wait():
+        detail = f"The training process ended unexpectedly, with status {status}."
+        yield ProgressReport(name="", error=(ErrorCode.TRAINING_FAILED, detail))

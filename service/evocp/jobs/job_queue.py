@@ -12,6 +12,7 @@ import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
@@ -20,7 +21,7 @@ from pydantic import Field, ValidationError
 from evocp.errors import ErrorCode, EvocpError, shorten
 from evocp.files import write_whole
 from evocp.inference.model_id import ModelId
-from evocp.jobs.child import Child, ObservedEvolution, ProgressReport, TrainingRequest, start_child
+from evocp.jobs.child import ObservedEvolution, ProgressReport, TrainingRequest, start_child
 from evocp.settings import Settings
 from evocp.store.manifest import Record
 from evocp.store.versions import Store
@@ -145,26 +146,15 @@ class JobQueue:
         job = job.model_copy(update={"status": JobStatus.RUNNING, "step": "Starting"})
         self._save(job)
         deadline = time.monotonic() + self._settings.job_seconds
-        over = threading.Event()
-
-        def watch(child: Child, started: Job) -> None:
-            while not over.wait(_POLL_SECONDS):
-                if self._stopped(started, deadline):
-                    child.stop()
-
-        with start_child(request) as child:
-            threading.Thread(target=watch, args=(child, job), daemon=True).start()
-            try:
-                for report in child.reports():
-                    if report.error and report.version is None:
-                        failed = job.ended(JobStatus.FAILED, report.error[1])
-                        return self._stopped(job, deadline) or failed
-                    job = _advanced(job, report)
-                    if not job.is_active:
-                        break
-                    self._save(job)
-            finally:
-                over.set()
+        with start_child(request, partial(self._stopped, job, deadline)) as reports:
+            for report in reports:
+                if report.error and report.version is None:
+                    failed = job.ended(JobStatus.FAILED, report.error[1])
+                    return self._stopped(job, deadline) or failed
+                job = _advanced(job, report)
+                if not job.is_active:
+                    break
+                self._save(job)
         return job
 
     def _stopped(self, job: Job, deadline: float = float("inf")) -> Job | None:

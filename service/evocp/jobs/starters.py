@@ -30,9 +30,9 @@ def ensure_starters(store: Store, names: Iterable[str] = STARTERS) -> None:
         if not recipes:
             return
         logger.info("Training on simulated evolutions, once: %s", ", ".join(wanted))
-        places = {"rules": store.rules_folder, "outcomes": store.outcomes_place}
-        with start_child(TrainingRequest(store=store.root, recipes=recipes, **places)) as child:
-            for report in child.reports():
+        places = {"rules": store.tables.base_folder, "outcomes": store.log.place}
+        with start_child(TrainingRequest(store=store.root, recipes=recipes, **places)) as reports:
+            for report in reports:
                 if report.error:
                     raise EvocpError(*report.error)
                 logger.info("%s: %3.0f%% %s", report.name, report.done * 100, report.step)

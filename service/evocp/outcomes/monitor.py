@@ -59,7 +59,7 @@ class MonitorReport(Record):
 def monitor(registry: Registry) -> MonitorReport:
     store, rules = registry.store, registry.fresh_rules()
     reported = review_outcomes(rules, store.log)
-    review, fit = reported.review, store.fit_of(rules.version)
+    review, fit = reported.review, store.tables.fit(rules.version)
     examples, verdicts = review.examples, review.verdicts
     recent = np.arange(len(examples))[-RECENT:]
     scored = recent[review.is_credible[recent]]
@@ -113,7 +113,7 @@ def _health(registry: Registry, name: str, examples: Examples) -> ModelHealth:
 
 def _count_unknown(registry: Registry, reported: Reported) -> dict[str, int]:
     counts: Counter[str] = Counter()
-    common = Counter(one[2:4] for one in reported.unknown).most_common(_LISTED_NAMES)
-    for pair, _ in common:
+    pairs = Counter((one.species, one.evolution) for one in reported.unknown)
+    for pair, _ in pairs.most_common(_LISTED_NAMES):
         counts[unknown_name(registry.rules, *pair)] += registry.store.log.count(pair)
     return dict(counts.most_common())

@@ -33,9 +33,7 @@ def read_outcomes(rules: Rules, sheet: Sheet) -> Received:
     sheet.columns.require("cp_new")
     every = Received([], [])
     for block, batch in read_rows(rules, sheet, {"cp_new", "hp_new", "time"}):
-        ids, reporters = (
-            [_unmarked(text) for text in block.text(name)] for name in ("id", "reporter")
-        )
+        ids, reporters = map(_unmarked, block.text("id")), map(_unmarked, block.text("reporter"))
         labels = list(zip(ids, reporters, strict=True))
         some = receive(rules, batch, labels, "Row {}", len(every.outcomes) + 1)
         every.outcomes.extend(some.outcomes)
@@ -66,10 +64,9 @@ def _exported(outcome: StoredOutcome, fields: dict[str, Any]) -> list[str]:
 def _restored(row: list[str], number: int) -> StoredOutcome:
     text = dict(zip(EXPORT_HEADER, row, strict=False))
     try:
-        fields: dict[str, Any] = {
-            name: cells.number(text[name]) for name in _NUMBERS if name != "gender"
-        }
-        fields |= {"gender": GENDERS.get(text["gender"]), "reporter": _unmarked(text["reporter"])}
+        fields: dict[str, Any] = {"reporter": _unmarked(text["reporter"])}
+        fields |= {name: cells.number(text[name]) for name in _NUMBERS if name != "gender"}
+        fields["gender"] = GENDERS.get(text["gender"])
         fields["time"], logged = cells.moment(text["time"]), cells.moment(text["log_time"])
         species, target = (_unmarked(text[name]) or "" for name in ("species", "evolves_to"))
         outcome = StoredOutcome(_unmarked(text["id"]), logged, species, target, as_text(fields))
@@ -83,8 +80,9 @@ def _restored(row: list[str], number: int) -> StoredOutcome:
 
 def _marked(text: str | None) -> str:
     """With an apostrophe before it, if a spreadsheet or a reader would not take it as it is."""
-    is_plain = not text or (text[0].isalnum() and cells.trimmed(text) == text)
-    return text or "" if is_plain else f"'{text}"
+    if not text:
+        return ""
+    return text if text[0].isalnum() and cells.trimmed(text) == text else f"'{text}"
 
 
 def _unmarked(cell: str) -> str | None:

@@ -108,18 +108,11 @@ def receive(
     agrees[agrees] = ~judge(rules, examples.take(agrees)).ruled_out
     columns = examples.batch.numbers | {"cp_new": examples.evolved_cp}
     columns[ALLOWED_BY] = np.where(agrees, rules.version, np.nan)
-    values = zip(*(column.tolist() for column in columns.values()), strict=True)
-    stored = [
-        StoredOutcome(
-            id,
-            moment,
-            *pair,
-            as_text({**dict(zip(columns, row, strict=True)), "reporter": reporter}),
-        )
-        for (id, reporter), moment, pair, row in zip(
-            labels, _log_times(batch.column("time")).tolist(), pairs, values, strict=True
-        )
-    ]
+    rows = np.column_stack([*columns.values()]).tolist()
+    times, stored = _log_times(batch.column("time")).tolist(), []
+    for (id, reporter), moment, pair, row in zip(labels, times, pairs, rows, strict=True):
+        fields = dict(zip(columns, row, strict=True), reporter=reporter)
+        stored.append(StoredOutcome(id, moment, *pair, as_text(fields)))
     return Received(stored, [unknown_name(rules, *pairs[row]) for row in unknown])
 
 
@@ -151,9 +144,8 @@ def _refuse_meaningless(
     """No rebalance explains these, so they are evidence of nothing."""
     stated, invalid = batch.column("time"), ErrorCode.INVALID_REQUEST
     detail = "time is not from 2000 to now. Write it as in 2027-01-02T18:30:00Z."
-    errors.flag(
-        (stated < _YEAR_2000) | (stated > time.time() + _CLOCK_SLACK), "time", detail, invalid
-    )
+    is_unlikely = (stated < _YEAR_2000) | (stated > time.time() + _CLOCK_SLACK)
+    errors.flag(is_unlikely, "time", detail, invalid)
     for column in (*IV_COLUMNS, "iv_floor"):
         detail = f"{column} is a whole number from 0 to {MAX_IV}."
         errors.flag(outside(batch.column(column), 0, MAX_IV), column, detail)

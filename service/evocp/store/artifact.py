@@ -130,14 +130,12 @@ class Artifact:
         """The model, once its hashes match and its probe rows give their stored outputs."""
         manifest, weights = self.manifest(), self.weights()
         self.content(PIPELINE)
-        if (
-            manifest.recipe.algorithm not in REGRESSION_FUNCTIONS
-            or manifest.feature_set not in FEATURE_SETS
-        ):
+        algorithm = manifest.recipe.algorithm
+        if algorithm not in REGRESSION_FUNCTIONS or manifest.feature_set not in FEATURE_SETS:
             raise self.unavailable("its algorithm or its features need a newer release of evocp")
         with self.reading(WEIGHTS):
             arrays = LearnedArrays(
-                manifest.recipe.algorithm,
+                algorithm,
                 weights.regression,
                 manifest.feature_set,
                 weights.features,

@@ -94,7 +94,7 @@ def describe_version(registry: Registry, name: str, version: int | None) -> Vers
         version=artifact.version,
         is_live=artifact.version == registry.store.live_version(name),
         manifest=None if name == FORMULA else artifact.manifest(),
-        tables=registry.store.manifest_of_tables(artifact.version) if name == FORMULA else None,
+        tables=registry.store.tables.manifest(artifact.version) if name == FORMULA else None,
         history=_history(registry, name),
     )
 

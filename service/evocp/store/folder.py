@@ -3,11 +3,13 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evocp.errors import ErrorCode, EvocpError, is_out_of_descriptors
+from evocp.files import write_whole
+from evocp.inference.model_id import VERSION
 
 _SCRATCH = ".scratch"
 
@@ -41,9 +43,8 @@ class StoreFolder:
         """Make sure of the folder, and explain any failure to write."""
         try:
             self.root.mkdir(parents=True, exist_ok=True)
-            if not (
-                self.root.stat().st_mode & 0o222 and os.access(self.root, os.W_OK)
-            ):  # Root too.
+            has_write_bit = self.root.stat().st_mode & 0o222  # Root is held to it too.
+            if not (has_write_bit and os.access(self.root, os.W_OK)):
                 raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
             yield
         except OSError as error:
@@ -61,6 +62,22 @@ def entries(folder: Path) -> list[str]:
         return [entry.name for entry in os.scandir(folder)]
     except (FileNotFoundError, NotADirectoryError, PermissionError):
         return []
+
+
+def numbers_in(folder: Path) -> list[int]:
+    """The version numbers among its entries, in order."""
+    return sorted(map(int, filter(VERSION.fullmatch, entries(folder))))
+
+
+def write_all(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, [content])
+
+
+def move_in(scratch: Path, folder: Path) -> None:
+    folder.parent.mkdir(exist_ok=True)
+    scratch.rename(folder)
+    sync(folder.parent)
 
 
 def sync(folder: Path) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from evocp.errors import ErrorCode, EvocpError
 from evocp.store.folder import StoreFolder, sync
@@ -39,6 +39,7 @@ _CHOSEN = (
     f"AND coalesce({_FIELD.format('time')}, time) < :until "
     f"AND (:reporter IS NULL OR {_FIELD.format('reporter')} = :reporter)"
 )
+_DENIALS = ("SQLITE_READONLY", "SQLITE_CANTOPEN")
 _PAGE = 10_000
 _PATIENCE_SECONDS = 5
 
@@ -72,6 +73,7 @@ class Added(NamedTuple):
 class OutcomeLog:
     def __init__(self, store: Path, place: Path | None) -> None:
         """`place` is a folder, or a file that ends in .sqlite. By default it is the store."""
+        self.place = place
         self._in_store, place = store / FILE_NAME, place or store
         self.path = place if place.suffix == ".sqlite" else place / FILE_NAME
         self.folder = StoreFolder(self.path.parent, "outcome log")
@@ -91,9 +93,8 @@ class OutcomeLog:
 
     def delete(self, chosen: Selection) -> int:
         with self._writing() as database:
-            return database.execute(
-                f"DELETE FROM outcomes WHERE {_CHOSEN}", chosen._asdict()
-            ).rowcount
+            deleted = database.execute(f"DELETE FROM outcomes WHERE {_CHOSEN}", chosen._asdict())
+            return deleted.rowcount
 
     def back_up(self, file: Path) -> None:
         """Copy the log as it is at one moment, while others go on writing."""
@@ -117,10 +118,15 @@ class OutcomeLog:
     def count(self, pair: Sequence[str] = ()) -> int:
         """All of them, or those of one species and evolution."""
         clause = "WHERE species = ? AND evolution = ?" if pair else ""
-        return int(self._read(f"SELECT count(*) FROM outcomes {clause}", pair)[0][0])
+        with self._reading() as database:
+            (count,) = database.execute(f"SELECT count(*) FROM outcomes {clause}", pair).fetchone()
+        return int(count)
 
     def sample(self, latest: int, of_each: range, most: int) -> list[StoredOutcome]:
-        """The `latest` of all, and about `most` that are each evolution's latest. Oldest first."""
+        """The `latest` of all, and each evolution's own latest, the oldest first.
+
+        The evolutions share `most` evenly, and each one's share is kept within `of_each`.
+        """
         select = f"SELECT time, arrival, {_COLUMNS} FROM outcomes"
         with self._reading() as database:
             pairs = _evolutions(database)
@@ -139,10 +145,6 @@ class OutcomeLog:
             while page := rows.fetchmany(_PAGE):
                 yield list(map(StoredOutcome._make, page))
 
-    def _read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
-        with self._reading() as database:
-            return database.execute(query, values).fetchall()
-
     @property
     def _readable(self) -> Path:
         """A log that lay in the store serves until the first write to its new place copies it."""
@@ -152,20 +154,15 @@ class OutcomeLog:
     def _reading(self) -> Iterator[sqlite3.Connection]:
         """Until the first outcome is stored, an empty table stands in."""
         path = self._readable.absolute()
-        place = path.as_uri() if path.exists() else ":memory:"
-        is_at_rest = not any(Path(f"{path}-{kind}").exists() for kind in ("wal", "journal"))
-        if path.exists() and is_at_rest and not os.access(path.parent, os.W_OK):
-            place += "?immutable=1"  # SQLite would otherwise have to make its write-ahead log.
         try:
-            with closing(sqlite3.connect(place, _PATIENCE_SECONDS, uri=True)) as database:
+            with closing(sqlite3.connect(_address(path), _PATIENCE_SECONDS, uri=True)) as database:
                 if not database.execute("PRAGMA table_info(outcomes)").fetchall():
                     database.executescript(_SCHEMA.replace("TABLE", "TEMP TABLE"))
                 yield database
         except sqlite3.Error as error:
             _raise_if_passing(error)
-            raise EvocpError(
-                ErrorCode.STORE_FAILURE, f"Cannot read {path.name}: {error}."
-            ) from error
+            detail = f"Cannot read {path.name}: {error}."
+            raise EvocpError(ErrorCode.STORE_FAILURE, detail) from error
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -181,10 +178,16 @@ class OutcomeLog:
                     yield database
             except sqlite3.Error as error:
                 _raise_if_passing(error)
-                is_denied = error.sqlite_errorname.startswith(
-                    ("SQLITE_READONLY", "SQLITE_CANTOPEN")
-                )
+                is_denied = error.sqlite_errorname.startswith(_DENIALS)
                 raise OSError(errno.EROFS if is_denied else errno.EIO, str(error)) from error
+
+
+def _address(path: Path) -> str:
+    """Where to read the log. At rest in a read-only folder, SQLite must not add its other files."""
+    if not path.exists():
+        return ":memory:"
+    is_in_use = any(Path(f"{path}-{kind}").exists() for kind in ("wal", "journal"))
+    return path.as_uri() + ("" if is_in_use or os.access(path.parent, os.W_OK) else "?immutable=1")
 
 
 def _raise_if_passing(error: sqlite3.Error) -> None:

@@ -32,6 +32,15 @@ class Pointer(BaseModel):
     """What a rollback goes back through, the live version last."""
     history: list[LiveChange] = []
 
+    @property
+    def has_gone_back(self) -> bool:
+        """Whether an operator has put an earlier version in the live one's place."""
+        if not self.history or self.history[-1].version != self.promoted[-1]:
+            return False
+        last = self.history[-1]
+        was_live_before = last.version in self.promoted[:-1]
+        return last.action == "rolled_back" or (last.action == "forced" and was_live_before)
+
     def moved(self, promoted: list[int], action: Action) -> "Pointer":
         now = datetime.now(UTC).replace(microsecond=0)
         change = LiveChange(version=promoted[-1], action=action, time=now)

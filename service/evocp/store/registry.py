@@ -75,7 +75,7 @@ class Registry:
     def load(self, name: str, version: int) -> Model:
         """One version. A learned one follows the live tables, and fixed tables know no dispute."""
         if name == FORMULA:
-            return formula_of(self.store.rules_at(self.store.artifact(name, version).version))
+            return formula_of(self.store.tables.rules(self.store.artifact(name, version).version))
         with self._lock:
             return self._load(self.store.artifact(name, version))
 
@@ -83,9 +83,9 @@ class Registry:
         """A version that is about to go live, read afresh."""
         artifact = self.store.artifact(name, version)
         try:
-            return (
-                self.load(name, version) if name == FORMULA else artifact.load(self.fresh_rules())
-            )
+            if name == FORMULA:
+                return self.load(name, version)
+            return artifact.load(self.fresh_rules())
         except EvocpError as error:
             raise EvocpError(ErrorCode.CONFLICT, f"{error} Nothing was changed.") from error
 
@@ -98,20 +98,21 @@ class Registry:
             return self.load(name, version)
         try:
             model = self._load_live(name)
-            return self._with_disputes(model, serving) if name == FORMULA else model
         except EvocpError as error:
             # Whatever becomes of the store, there are tables to answer from.
-            serving = serving or (formula_of(self.store.base) if name == FORMULA else None)
-            if serving is None or error.code != ErrorCode.MODEL_UNAVAILABLE:
+            fallback = serving or (formula_of(self.store.tables.base) if name == FORMULA else None)
+            if fallback is None or error.code != ErrorCode.MODEL_UNAVAILABLE:
                 raise
-            self._report(name, f"{error} Still answering with {serving.id}.")
-            return serving
+            model = fallback
+            self._report(name, f"{error} Still answering with {model.id}.")
+        return self._with_disputes(model, serving) if name == FORMULA else model
 
     def _with_disputes(self, formula: Model, serving: Model | None) -> Model:
-        rules, disputes = formula.domain.rules, self.store.disputes(formula.id.version)
-        if serving and serving.id == formula.id and serving.domain.rules.disputes == disputes:
+        rules = formula.domain.rules.undisputed
+        disputes = self.store.tables.disputes(rules)
+        if serving and (serving.id, serving.domain.rules.disputes) == (formula.id, disputes):
             return serving
-        return Formula(rules.disputed(disputes)) if disputes else formula
+        return Formula(rules.disputed(disputes)) if disputes else formula_of(rules)
 
     def _load_live(self, name: str) -> Model:
         """The live version or, while that is damaged, the last one before it that works."""
@@ -133,7 +134,7 @@ class Registry:
         with artifact.reading(MANIFEST):
             stamp = (artifact.folder / MANIFEST).stat().st_mtime_ns
         rules, loaded = self.fresh_rules(), self._loaded.pop(artifact.id, None)
-        if loaded is None or loaded.stamp != stamp or loaded.model.rules is not rules:
+        if loaded is None or (loaded.stamp, loaded.model.rules) != (stamp, rules):
             model = artifact.load(rules)
             stored = [*model.arrays.regression.values(), *model.arrays.features.values()]
             # Besides its arrays, a model holds rearranged copies and its features' tables.

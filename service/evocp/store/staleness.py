@@ -31,13 +31,9 @@ def staleness(artifact: Artifact, domain: Domain) -> str | None:
         then = snapshot(Domain(built_in, ()))
 
     stats = dict(zip(then["forms"].tobytes().decode().split("\n"), then["stats"].T, strict=True))
-    changed = [
-        name
-        for form in _forms(domain)
-        if (
-            stats.get(name := rules.display[form], rules.base[:, form]) != rules.base[:, form]
-        ).any()
-    ]
+    forms = _forms(domain)
+    now = zip(rules.display[forms], rules.base.T[forms], strict=True)
+    changed = [name for name, own in now if (stats.get(name, own) != own).any()]
     if not changed:
         return None
     return f"The stats of {listing_some(changed, _LISTED)} have changed since it was trained."

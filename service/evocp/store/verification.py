@@ -26,7 +26,7 @@ def verify(
 
     def check(artifact: Artifact) -> None:
         if artifact.name == FORMULA:
-            store.rules_at(artifact.version)
+            store.tables.rules(artifact.version)
             return
         artifact.load(registry.rules)
         if replay:

@@ -10,7 +10,6 @@ from evocp.evaluation import gate
 from evocp.evaluation.fitted_rows import FittedRows
 from evocp.evaluation.scores import Answers, on_common_rows
 from evocp.inference.model_id import FORMULA, ModelId
-from evocp.outcomes.disputes import update_disputes
 from evocp.outcomes.fitting.refit import fit_live_tables
 from evocp.store.manifest import Comparison
 from evocp.store.registry import Registry
@@ -46,8 +45,6 @@ def train(
         gate.promote(registry, *stored.id, force=recipe.force, if_new=not recipe.promote)
     except EvocpError as error:
         return stored._replace(refusal=error)
-    if recipe.algorithm == FORMULA and recipe.promote:
-        update_disputes(registry)
     return stored
 
 
@@ -57,8 +54,8 @@ def _fit_formula(
     progress(0.1, "Fitting base stats")
     result, found = fit_live_tables(registry, observations)
     progress(STORING, "Storing")
-    id = ModelId(FORMULA, registry.store.publish_tables(result.tables, result.fit))
-    notes = [*map(str, result.news), *result.unexplained] or ["No outcome calls for other stats."]
+    id = ModelId(FORMULA, registry.store.tables.add(result.tables, result.fit))
+    notes = result.notes or ["No outcome calls for other stats."]
     return StoredVersion(id, found.kept().omissions if observations else [], notes)
 
 

@@ -24,7 +24,7 @@ class Monitor:
     """One thread computes a report when it is asked for, and all who ask meanwhile share it."""
 
     def __init__(self, registry: Registry, stores_outcomes: bool) -> None:
-        self._registry, self._stores_outcomes = registry, stores_outcomes
+        self._registry, self._is_writer = registry, stores_outcomes
         self._thread = ThreadPoolExecutor(1, "monitor")
         self._pending: Future[MonitorReport] | None = None
         self._stale_at = 0.0
@@ -43,14 +43,10 @@ class Monitor:
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         """As a Prometheus collector."""
-        margins = self._registry.rules.tables.margins
-        yield GaugeMetricFamily("evocp_fitted_forms", "Forms with fitted stats.", len(margins))
-        yield GaugeMetricFamily(
-            "evocp_stores_outcomes", "Whether it takes them.", self._stores_outcomes
-        )
-        yield GaugeMetricFamily(
-            "evocp_monitor_up", "Whether outcomes can be read.", bool(self._latest)
-        )
+        fitted, is_up = self._registry.rules.tables.margins, self._latest is not None
+        yield GaugeMetricFamily("evocp_fitted_forms", "Forms with fitted stats.", len(fitted))
+        yield GaugeMetricFamily("evocp_stores_outcomes", "Whether it takes them.", self._is_writer)
+        yield GaugeMetricFamily("evocp_monitor_up", "Whether outcomes can be read.", is_up)
         if self._latest:
             yield from _gauges(self._latest)
 
@@ -65,9 +61,8 @@ class Monitor:
             self._latest = None
             raise
         finally:
-            self._stale_at = monotonic() + max(
-                _FRESH_SECONDS, _IDLE_SHARE * (monotonic() - started)
-            )
+            took = monotonic() - started
+            self._stale_at = monotonic() + max(_FRESH_SECONDS, _IDLE_SHARE * took)
         return report
 
 

@@ -98,12 +98,9 @@ class _Problem:
         variance = self._iv_variance / (self.start[rows["form"]] + self._usual_ivs) ** 2
         cp, hp = _log(rows, "cp") + np.log(10), _log(rows, "hp")
 
-        first, last = (
-            2 * np.log(MULTIPLIERS[rows[end]]) for end in ("first_stated", "last_stated")
-        )
-        level = np.where(
-            rows["last_stated"] - rows["first_stated"] < TOP_STEP, (first + last) / 2, np.nan
-        )
+        first, last = 2 * np.log(MULTIPLIERS[[rows["first_stated"], rows["last_stated"]]])
+        is_stated = rows["last_stated"] - rows["first_stated"] < TOP_STEP
+        level = np.where(is_stated, (first + last) / 2, np.nan)
         noise = np.sqrt(variance @ _EXPONENTS**2 + (last - first) ** 2 / 8 + _LEAST_NOISE**2)
         yield (cp - level - np.log(own) @ _EXPONENTS) / np.hypot(noise, 0.3 / rows["cp"])
         noise = np.sqrt(variance @ _HP_BESIDE_CP**2 + _LEAST_NOISE**2)

@@ -22,8 +22,7 @@ from evocp.inference.request.checks import check_rows
 
 MOSTLY = 0.85
 """The share of its outcomes that a rebalance explains. The rest are slips."""
-_MOST_POWER_UPS = 12
-_NEARLY = 0.01
+_NEARLY, _TOO_LOOSE = 0.01, 0.05
 
 
 class FittedStats(NamedTuple):
@@ -41,12 +40,11 @@ class FittedStats(NamedTuple):
 class Family:
     """Here a form is known by its place in `forms`."""
 
+    rules: Rules
     forms: list[int]
     """Each one's index in the tables."""
     links: list[tuple[int, int]]
     """Each evolution's source and target."""
-    facts: Records
-    """The `FormFacts` of an ordinary form, to fill in with any stats."""
     places: Ints
     """Each outcome's row among the examples that the family was made from."""
     before: Records
@@ -65,10 +63,10 @@ class Family:
         """Those that it evolves from or into."""
         return {one for link in self.links if form in link for one in link} - {form}
 
-    def between(self, one: int, other: int) -> "Family":
-        """With only the outcomes that link these two."""
+    def between(self, *forms: int) -> "Family":
+        """With only the outcomes whose two ends are among these forms."""
         ends = np.array([self.before["form"], self.after["form"]])
-        return self.take(np.flatnonzero(np.isin(ends, [one, other]).all(axis=0)))
+        return self.take(np.flatnonzero(np.isin(ends, forms).all(axis=0)))
 
     def ends_of(self, form: int) -> tuple[Records, Records]:
         """For each outcome that has this form at one end: its `Row` there, and at the other."""
@@ -79,10 +77,21 @@ class Family:
         own[turned], others[turned] = others[turned], own[turned]
         return own, others
 
-    def exact(self, stats: Ints) -> Mask:
-        """The outcomes that these stats give exactly."""
-        exact: Mask = self.match(stats)[0]["weight"] > 0
+    def as_other_ends(self, rows: Records) -> Records:
+        ends = np.zeros(len(rows), OTHER_END)
+        ends["form"], ends["cp"], ends["hp"] = rows["form"], rows["cp"], rows["hp"]
+        ends["best_iv"] = self.rules.chains.best_iv[rows["named_chain"]]
+        return ends
+
+    def exact(self, stats: Ints, power_ups: int = 0) -> Mask:
+        """The outcomes that these stats give exactly, if read after so many power-ups."""
+        exact: Mask = self.match(stats, power_ups=power_ups)[0]["weight"] > 0
         return exact
+
+    def is_mostly(self, is_so: Mask) -> bool:
+        """Whether that holds for nearly all its outcomes, and for most of each evolution's."""
+        missed, seen = np.bincount(self.after["form"], ~is_so), np.bincount(self.after["form"])
+        return bool(is_so.mean() >= MOSTLY and (missed <= np.maximum(seen / 3, 1)).all())
 
     def under(
         self, stats: Ints | Floats, rows: Records, *, nearly: bool = False, blurred: bool = False
@@ -91,7 +100,8 @@ class Family:
 
         `nearly` forgives a near miss, and `blurred` takes CP a little loosely.
         """
-        facts, rows = self.facts.repeat(len(stats)), rows.copy()
+        facts = any_game(self.rules).form_table[self.forms[:1]].repeat(len(stats))
+        rows = rows.copy()
         for name, values in zip(IV_NAMES, stats.T, strict=True):
             facts[name] = values
         facts["has_exact_stats"], facts["margin"] = True, _NEARLY * nearly
@@ -104,7 +114,8 @@ class Family:
     ) -> tuple[Records, Floats]:
         """Each outcome's `Match` under `stats`, and how far its readings had to be loosened."""
         rows, facts = self.under(stats, self.before, nearly=nearly)
-        return match_outcomes(rows, facts, as_other_ends(self.after), power_ups), rows["tolerance"]
+        ends = self.as_other_ends(self.after)
+        return match_outcomes(rows, facts, ends, power_ups), rows["tolerance"]
 
     def explained(self, fitted: FittedStats) -> Mask:
         """The outcomes that pinned stats give exactly, or that estimated ones come close to."""
@@ -112,13 +123,9 @@ class Family:
         matches, tolerance = self.match(fitted.stats, nearly=is_estimate)
         cp, room = self.after["cp"] + 0.5, 1 + _NEARLY
         is_close = (matches["least"] / room <= cp) & (cp <= matches["most"] * room)
-        explained: Mask = (matches["weight"] > 0) | (is_estimate & is_close & (tolerance < 0.05))
+        is_close &= is_estimate & (tolerance < _TOO_LOOSE)
+        explained: Mask = (matches["weight"] > 0) | is_close
         return explained
-
-    def read_late(self, stats: Ints) -> Ints:
-        """For each number of power-ups: how many outcomes `stats` give, if read after that many."""
-        late = (self.match(stats, power_ups=count)[0] for count in range(1, _MOST_POWER_UPS + 1))
-        return np.array([np.count_nonzero(matches["weight"]) for matches in late])
 
 
 def find_families(
@@ -148,21 +155,16 @@ def _make_family(
     rules: Rules, examples: Examples, rows: Ints, links: list[tuple[int, int]]
 ) -> Family:
     forms = list(dict.fromkeys(form for link in links for form in link))
-    place = {rules.form_names[form]: at for at, form in enumerate(forms)}
-    own, domain = examples.take(rows), any_game(rules)
-    before = checked_rows(domain, own.batch, [forms[place[name]] for name in own.batch.species])
-    before["form"] = [place[name] for name in own.batch.species]
+    own = examples.take(rows)
+    pairs = [(rules.names.index[species], rules.names.index[to]) for species, to in own.pairs()]
+    before = checked_rows(any_game(rules), own.batch, [source for source, _ in pairs])
+    before["named_chain"] = [rules.chains.between.get(pair, rules.chains.staying) for pair in pairs]
     after = before.copy()
-    after["form"] = [place[target] for _, target in own.pairs()]
+    before["form"], after["form"] = np.vectorize(forms.index)(pairs).T
     after["cp"], after["hp"] = own.evolved_cp, own.batch.column("hp_new")
 
     own_links = [(forms.index(source), forms.index(target)) for source, target in links]
-    family = Family(forms, own_links, domain.form_table[forms[:1]], rows, before, after)
+    # A plan changes the IVs or the level, so a fit could not work back from the evolved CP.
     has_plan = (before["purify"] > 0) | (before["power_up_to"] > 0)
+    family = Family(rules, forms, own_links, rows, before, after)
     return family.take((before["fault"] == Fault.NONE) & ~has_plan)
-
-
-def as_other_ends(rows: Records) -> Records:
-    ends = np.zeros(len(rows), OTHER_END)
-    ends["form"], ends["cp"], ends["hp"] = rows["form"], rows["cp"], rows["hp"]
-    return ends

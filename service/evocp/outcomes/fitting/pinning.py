@@ -12,14 +12,15 @@ import numpy as np
 from evocp.arrays import Floats, Ints, Mask, Records
 from evocp.datasets.likelihood import SLIP_WEIGHT, match_outcomes, score_stats
 from evocp.game.stats import MAX_IV, MIDDLE_IV, raw_cp
-from evocp.outcomes.fitting.family import MOSTLY, Family, FittedStats, as_other_ends
+from evocp.outcomes.fitting.family import MOSTLY, Family, FittedStats
 
 _PENALTY = 5.0  # In log likelihood, for each stat that changes: about the log of its choices.
 _DECISIVE = 4.0  # A rival this far behind has a chance of 2%.
 _MOST_OUTCOMES = 120
 _LEAST_MARGIN = 0.002
-_FEWEST_FOR_A_SOURCE, _FEWEST_FOR_A_RELATIVE = 12, 6
+_FEWEST_FOR_A_SOURCE, _FEWEST_FOR_A_RELATIVE = 30, 6
 _SOURCES_TRIED = 3
+_A_ROUND, _SURVIVING = 5, 0.6  # After so many outcomes, this share of the triples goes on.
 _MOST_TO_REFINE = 40
 _RATIO_TOLERANCE = 0.005
 
@@ -47,9 +48,8 @@ def pin_few(family: Family, stats: Ints) -> FittedStats:
         unsearched.remove(best.form)
         # Few outcomes may not tell a stronger target from a weaker source.
         for rival in rivals:
-            if rival.form in family.relatives(best.form) and rival.gain > max(
-                best.gain - _DECISIVE, 0
-            ):
+            is_close = rival.gain > max(best.gain - _DECISIVE, 0)
+            if is_close and rival.form in family.relatives(best.form):
                 margin[[best.form, rival.form]] = shift
     return FittedStats(stats, margin, margin)
 
@@ -63,13 +63,11 @@ def refine_source(family: Family, estimate: FittedStats) -> dict[int, Ints]:
     if not is_telling.any():
         return {}
     form = int(np.bincount(family.before["form"][is_telling]).argmax())
-    own = family.take(
-        np.flatnonzero(is_telling & (family.before["form"] == form))[-_MOST_TO_REFINE:]
-    )
+    rows = np.flatnonzero(is_telling & (family.before["form"] == form))
+    own = family.take(rows[-_MOST_TO_REFINE:])
     room = min(1.5 * estimate.margin[form], 0.3)
-    strength, shape = (
-        grid.ravel() for grid in np.meshgrid(np.linspace(-1, 1, 13), np.linspace(-1, 1, 9))
-    )
+    # One axis moves all three stats together, and the other moves stamina against the rest.
+    strength, shape = np.mgrid[-1:1:13j, -1:1:9j].reshape(2, -1)
     lean = shape * 0.08 / np.sqrt(len(own.places))
     change = np.column_stack([strength * room / 2 - lean / 3] * 2 + [strength * room / 2 + lean])
     triples = (estimate.stats[form] + MIDDLE_IV) * np.exp(change) - MIDDLE_IV
@@ -94,7 +92,8 @@ def pin_near(family: Family, estimate: FittedStats, published: Ints) -> dict[int
 def _pin_relatives(family: Family, estimate: FittedStats, form: int, own: Ints) -> dict[int, Ints]:
     """Given one form's stats, those that follow from them, from evolution to evolution."""
     pinned = {form: own}
-    for known in (reached := [form]):  # It grows as it is walked.
+    reached = [form]
+    for known in reached:  # It grows as it is walked.
         for relative in family.relatives(known).difference(pinned):
             link, stats = family.between(known, relative), _with(estimate.stats, pinned)
             if len(link.places) < _FEWEST_FOR_A_RELATIVE:
@@ -118,7 +117,10 @@ def _with(stats: Ints, pinned: dict[int, Ints]) -> Ints:
 def _search_changes(family: Family, stats: Ints, form: int, most_changed: int) -> _Search:
     """Among the triples that differ from the form's own in at most so many stats."""
     own, others = family.ends_of(form)
-    implied = _strength(stats.T)[others["form"]] * own["cp"] / others["cp"]
+    now, ends = _strength(stats[form]), family.as_other_ends(own)
+    expected = match_outcomes(*family.under(stats, others), ends, 0)["expected"]
+    at_middle_ivs = others["cp"] * now / _strength(stats.T)[others["form"]]
+    implied = now * own["cp"] / np.where(expected > 0, expected, at_middle_ivs)
     strengths = np.quantile(implied, [0.25, 0.75]) * [0.985, 1.015]
     triples = _triples(stats[form], [0.4] * 3, strengths, most_changed)
     return _search(family, stats, form, triples, -_PENALTY * (triples != stats[form]).sum(axis=1))
@@ -129,7 +131,7 @@ def _search(family: Family, stats: Ints, form: int, triples: Ints, scores: Float
     own, others = (rows[-_MOST_OUTCOMES:] for rows in family.ends_of(form))
     order = np.argsort(~(_is_telling(own) | _is_telling(others)), kind="stable")
     own, others = own[order], others[order]
-    score_stats(triples, scores, *family.under(stats, others), as_other_ends(own))
+    score_stats(triples, scores, *family.under(stats, others), family.as_other_ends(own))
     best = int(scores.argmax())
     plausible = triples[scores > scores[best] - _DECISIVE]
     margin = _furthest(triples[best], plausible) + _LEAST_MARGIN if len(plausible) > 1 else 0.0
@@ -145,12 +147,10 @@ def _likeliest_sources(family: Family, estimate: FittedStats, form: int, publish
     scores = _PENALTY * (np.arange(len(triples)) == 0)
 
     before, after = family.before[is_own][::-1], family.after[is_own][::-1]
-    for start in range(0, min(len(before), _MOST_OUTCOMES), 5):
-        scores += _score_as_source(
-            family, estimate.stats, triples, before[start : start + 5], after[start : start + 5]
-        )
-        # The field narrows as the evidence grows.
-        leading = np.argsort(-scores)[: max(int(len(triples) * 0.6), 4 * _SOURCES_TRIED)]
+    for start in range(0, min(len(before), _MOST_OUTCOMES), _A_ROUND):
+        some = slice(start, start + _A_ROUND)
+        scores += _score_as_source(family, estimate.stats, triples, before[some], after[some])
+        leading = np.argsort(-scores)[: max(int(len(triples) * _SURVIVING), 4 * _SOURCES_TRIED)]
         triples, scores = triples[leading], scores[leading]
     return triples[:_SOURCES_TRIED]
 
@@ -168,11 +168,9 @@ def _score_as_source(
     scale = (triples + MIDDLE_IV) / (stats[before["form"][0]] + MIDDLE_IV)
     targets = (stats[after["form"]] + MIDDLE_IV) * scale[:, None] - MIDDLE_IV
     every = np.vstack([triples, targets.reshape(-1, 3)])
-    rows, ends = np.tile(before, len(triples)), np.tile(as_other_ends(after), len(triples))
-    rows["form"], ends["form"] = (
-        np.arange(len(triples)).repeat(len(before)),
-        np.arange(len(triples), len(every)),
-    )
+    rows, ends = np.tile(before, len(triples)), np.tile(family.as_other_ends(after), len(triples))
+    rows["form"] = np.arange(len(triples)).repeat(len(before))
+    ends["form"] = np.arange(len(triples), len(every))
     ends["tolerance"], ends["hp"] = _RATIO_TOLERANCE + 0.5 / rows["cp"], np.nan
     weights = match_outcomes(*family.under(every, rows, blurred=blurred), ends, 0)["weight"]
     scores: Floats = np.log1p(weights / SLIP_WEIGHT).reshape(len(triples), -1).sum(axis=1)
@@ -185,15 +183,12 @@ def _triples(now: Ints, reach: list[float], strengths: Floats, most_changed: int
     _, defenses, staminas = map(np.arange, np.maximum(now - steps, 1), now + steps + 1)
     defense, stamina = (values.ravel() for values in np.meshgrid(defenses, staminas))
     # The range of strengths leaves each defence and stamina a short run of attacks.
-    weakest, strongest = (
-        strengths[:, None] / _strength((1 - MIDDLE_IV, defense, stamina)) - MIDDLE_IV
-    )
-    attack = np.ceil(weakest).astype(np.int64)[:, None] + np.arange(
-        int((strongest - weakest).max()) + 1
-    )
-    pair, run = np.nonzero(
-        (attack <= strongest[:, None]) & (attack >= 1) & (abs(attack - now[0]) <= steps[0])
-    )
+    per_attack = _strength((1 - MIDDLE_IV, defense, stamina))
+    weakest, strongest = strengths[:, None] / per_attack - MIDDLE_IV
+    longest_run = int((strongest - weakest).max()) + 1
+    attack = np.ceil(weakest).astype(np.int64)[:, None] + np.arange(longest_run)
+    is_in_reach = (attack >= 1) & (abs(attack - now[0]) <= steps[0])
+    pair, run = np.nonzero(is_in_reach & (attack <= strongest[:, None]))
     triples = np.column_stack([attack[pair, run], defense[pair], stamina[pair]])
     changed = (triples != now).sum(axis=1)
     return np.vstack([now, triples[(changed > 0) & (changed <= most_changed)]])
@@ -213,8 +208,6 @@ def _is_telling(rows: Records) -> Mask:
 def _furthest(stats: Ints, others: Ints) -> float:
     """The most, relatively, by which any of `others` changes a CP."""
     corners = np.indices((2, 2, 2)).reshape(3, 1, -1) * MAX_IV
-    theirs, own = (
-        raw_cp(others.T[:, :, None] + corners, 1.0),
-        raw_cp(stats[:, None, None] + corners, 1.0),
-    )
+    theirs = raw_cp(others.T[:, :, None] + corners, 1.0)
+    own = raw_cp(stats[:, None, None] + corners, 1.0)
     return float(np.expm1(np.abs(np.log(theirs / own)).max()))

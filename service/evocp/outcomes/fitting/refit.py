@@ -1,14 +1,13 @@
 """Fitting the live tables to outcomes, as a new version of `formula`."""
 
-from contextlib import suppress
-
 from evocp.datasets.observations import Observations
 from evocp.datasets.reported import FOR_FITTING, review_outcomes
 from evocp.datasets.review import Review, review
 from evocp.errors import ErrorCode, EvocpError
 from evocp.evaluation import gate
+from evocp.evaluation.disputes import update_disputes
+from evocp.game.rules import Rules
 from evocp.inference.model_id import FORMULA, ModelId
-from evocp.outcomes.disputes import update_disputes
 from evocp.outcomes.fitting.table_fit import FitResult, fit_tables
 from evocp.store.registry import Registry
 
@@ -20,11 +19,12 @@ def fit_live_tables(
     store, live = registry.store, registry.fresh_rules().undisputed
     if observations:
         found = review(live, observations, in_order=True)
-    elif not len((found := review_outcomes(live, store.log, FOR_FITTING).review).examples):
-        raise EvocpError(ErrorCode.INVALID_RECIPE, "The store has no outcomes yet.", "outcomes")
-    before = store.fit_of(live.version)
-    published = store.rules_at(before.published) if before else live
-    return fit_tables(live, published, before, found), found
+    else:
+        found = review_outcomes(live, store.log, FOR_FITTING).review
+        if not len(found.examples):
+            raise EvocpError(ErrorCode.INVALID_RECIPE, "The store has no outcomes yet.", "outcomes")
+    published, before = store.tables.published(live.version), store.tables.fit(live.version)
+    return fit_tables(found, published, before), found
 
 
 def heal(registry: Registry) -> list[str]:
@@ -33,26 +33,29 @@ def heal(registry: Registry) -> list[str]:
     Returns what is worth logging.
     """
     store = registry.store
-    for version in store.waiting_tables():
-        with suppress(EvocpError):
-            gate.promote(registry, FORMULA, version, unattended=True)
-            update_disputes(registry)
+    after, live = store.live_version(FORMULA), registry.fresh_rules()
+    for version in store.tables.waiting(store.pointer(FORMULA)):
+        if not _may_help(registry, version, live):
+            continue
+        if not gate.promote_unattended(registry, version, after):
             return [f"The published tables {ModelId(FORMULA, version)} explain the outcomes."]
 
-    started_from = registry.fresh_rules().version
     result, _ = fit_live_tables(registry, None)
-    if result.tables.version == started_from:
+    if result.tables.version == live.version:
         return result.unexplained
-    if reasons := list(gate.worse_than("the published tables", result.fit.scores)):
-        return ["The fitted tables were not stored.", *reasons]
-    version = store.publish_tables(result.tables, result.fit)
-    gate.promote(
-        registry,
-        FORMULA,
-        version,
-        unattended=True,
-        after=started_from,
-        replace=result.is_refinement,
-    )
-    update_disputes(registry)
-    return [*map(str, result.news), *result.unexplained]
+    refusals = [*gate.worse_than("the published tables", result.fit.scores)]
+    if not refusals:
+        version = store.tables.add(result.tables, result.fit)
+        refusals = gate.promote_unattended(registry, version, after, replace=result.is_refinement)
+    return ["The fitted tables were not made live.", *refusals] if refusals else result.notes
+
+
+def _may_help(registry: Registry, version: int, live: Rules) -> bool:
+    """Whether published tables would replace fitted ones, or end a dispute."""
+    tables = registry.store.tables
+    try:
+        rules = tables.rules(version)
+    except EvocpError:  # `models verify` says what is wrong with them.
+        return False
+    update_disputes(registry, rules)
+    return bool(live.tables.margins) or len(tables.disputes(rules)) < len(live.disputes)

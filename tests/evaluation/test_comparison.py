@@ -3,18 +3,11 @@
 import numpy as np
 import pytest
 
-from tests.support.commands import evocp
+from tests.support.in_process import evocp
 from tests.support.reference import read_json
 from tests.support.simulated import as_csv, evolutions, showing
 
-MEMORISE = (
-    "--set",
-    "min_samples_split=2",
-    "--set",
-    "min_samples_leaf=1",
-    "--set",
-    "max_depth=none",
-)
+MEMORISE = ("--set=min_samples_split=2", "--set=min_samples_leaf=1", "--set=max_depth=none")
 
 
 @pytest.fixture

@@ -8,8 +8,9 @@ import pytest
 import evocp as library
 from evocp import EvocpError
 from evocp.store.versions import Store
-from tests.support.commands import ADMIN, ROOT, evocp, wait_for
+from tests.support.commands import ADMIN, ROOT, wait_for
 from tests.support.http import PIDGEY, assert_problem
+from tests.support.in_process import evocp
 from tests.support.reference import read_json
 from tests.support.simulated import TEN, as_csv, evolutions, showing
 

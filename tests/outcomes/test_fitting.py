@@ -8,11 +8,12 @@ import pytest
 
 import evocp as library
 from tests.support import reference
-from tests.support.commands import evocp
+from tests.support.in_process import evocp
 from tests.support.rebalances import (
     BAD_REPORTERS,
     STATS,
     Game,
+    Service,
     asked,
     fare,
     few_changes,
@@ -193,13 +194,94 @@ def test_in_dispute_no_league_entry_and_no_chance_is_falsely_certain(rules, serv
     )
 
 
-def test_a_change_in_the_multipliers_shows_in_the_share_outside_the_bounds(
-    rules, service, tmp_path
+@pytest.mark.parametrize("by_level", [lambda level: 1.03, lambda level: 1 + level / 600])
+def test_a_change_in_the_multipliers_shows_outside_the_bounds_and_moves_no_stats(
+    rules, service, tmp_path, monkeypatch, by_level
 ):
-    pairs, game = popular_pairs(rules, 1, 400), Game(rules, 1)
-    service.report(game.of_each(pairs, 2) + game.of_each(pairs, 1, power_ups=3))
+    usual = reference.multiplier
+    monkeypatch.setattr(reference, "multiplier", lambda level: usual(level) * by_level(level))
+    pairs, game = popular_pairs(rules, 0)[:20], Game(rules, 1)
+    for count in (60, 500):
+        service.report(game.with_slips(game.drawn(pairs, count)))
+        said = service.heal()
+    assert "multipliers" in said[0]
     found = read_json(evocp("monitor", "--json", store=tmp_path))
-    assert (found["drift"], found["outside_bounds"] > 0.15) == ([], True)
+    assert (found["fitted"], found["outside_bounds"] > 0.1) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("real", "said", "hint"),
+    [
+        (("Machop", "Machamp"), {"evolves_to": None}, "from Machop to Machamp"),
+        (("Eevee", "Flareon"), {"evolves_to": "Jolteon"}, "from Eevee to Flareon"),
+        (
+            ("Alolan Rattata", "Alolan Raticate"),
+            {"species": "Rattata", "evolves_to": None},
+            "Alolan",
+        ),
+        (("Machop", "Machop"), {"evolves_to": None}, "did not evolve"),
+    ],
+)
+def test_the_only_reporter_moves_no_cp_by_naming_the_wrong_form(rules, tmp_path, real, said, hint):
+    service = Service(tmp_path)
+    service.report([one | said for one in Game(rules, 1).of_each([real], 30)])
+    assert hint in service.heal()[0]
+    assert service.registry.store.versions("formula") == [1]
+
+
+def test_nor_by_reading_hp_after_evolving_or_purifying_first(rules, tmp_path):
+    machoke, rows = (
+        reference.form_named(rules, "Machoke"),
+        evolutions(rules, 30, 0, MACHOP_LINE[:1]),
+    )
+
+    def late_hp(level, ivs):
+        return {"hp": reference.hp(machoke, level, ivs)}
+
+    def purified(level, ivs):
+        return {"cp_new": reference.cp(machoke, max(level, 25), [min(iv + 2, 15) for iv in ivs])}
+
+    for mistake, own in ((late_hp, rows), (purified, [row for row in rows if row["level"] > 19])):
+        wrong = [row | mistake(row["level"], [*row["ivs"].values()]) for row in own]
+        service = Service(tmp_path / mistake.__name__)
+        assert service.report(showing(wrong, "hp", "cp_new")).drifts
+        assert "stay as they are" in service.heal()[0]
+        assert service.registry.store.versions("formula") == [1]
+
+
+def test_outcomes_that_cannot_be_fitted_hold_up_no_others(rules, service):
+    game = Game(rules, 1, MACHOKE)
+    planned = {"species": "Machop", "level": 10, "ivs": named_ivs((5, 5, 5)), "power_up_to": 20}
+    service.report([planned | {"cp_new": reference.cp(game.forms["Machoke"], 20, (5, 5, 5))}])
+    service.report(game.of_each([*MACHOP_LINE[:1], ("Girafarig", "Farigiraf")], 20))
+    service.report(game.of_each([("Pidgey", "Pidgeotto")], 20, power_ups=4))
+    assert "Pidgey's line stay as they are" in service.heal()[-1]
+    assert live_stats(service, "Machoke") == true_stats(game, "Machoke")
+
+
+def test_a_costume_follows_its_form_and_a_mega_or_a_twin_is_in_doubt(rules, tmp_path):
+    changed = ("Gengar", "Mega Gengar", "Graveler", "Alolan Graveler", "Eevee")
+    service, game = Service(tmp_path), Game(rules, 1, {name: {"attack": 1.1} for name in changed})
+    seen = [("Haunter", "Gengar"), ("Geodude", "Graveler"), ("Eevee", "Vaporeon")]
+    twins = [("Alolan Geodude", "Alolan Graveler")]
+    service.report(game.of_each(seen, 20))
+    service.heal()
+    assert live_stats(service, "Eevee (Costume)") == true_stats(game, "Eevee")
+    unseen = fare(service.model(), game, game.of_each([("Gengar", "Mega Gengar"), *twins], 200))
+    assert (unseen.provisional, unseen.inside) == (1, 1)
+
+    unchanged = Game(rules, 2)
+    service.report(unchanged.of_each(twins, 10))
+    assert fare(service.model(), unchanged, unchanged.of_each(twins, 10)).provisional == 0
+
+
+def test_a_branch_that_goes_by_the_highest_iv_is_pinned(rules, tmp_path):
+    changes, service = {"Hitmonlee": {"attack": 0.92}}, Service(tmp_path)
+    rows = evolutions(rules, 90, 0, {"Tyrogue": "Hitmonlee"}, changes)
+    rows = [row for row in rows if row["ivs"]["attack"] == max(row["ivs"].values())]
+    service.report(showing(rows, "hp", "evolves_to", "cp_new"))
+    service.heal()
+    assert live_stats(service, "Hitmonlee") == true_stats(Game(rules, 0, changes), "Hitmonlee")
 
 
 def test_fitted_stats_predict_the_real_evolutions_of_2016(data, tmp_path):

@@ -1,10 +1,14 @@
 """A rebalance as an operator lives it: a writer with two workers, and a replica."""
 
+import os
+import signal
+
 import pytest
 
 from tests.support import reference
-from tests.support.commands import ADMIN, TOKEN, evocp, serving, wait_for
-from tests.support.rebalances import Game, masterfile_with_machoke
+from tests.support.commands import ADMIN, TOKEN, serving, wait_for
+from tests.support.in_process import evocp
+from tests.support.rebalances import Game, Service, masterfile_with_machoke
 from tests.support.reference import named_ivs, read_json
 from tests.support.simulated import TEN, as_csv, masterfile, ordinary_pairs, rebalanced_tables
 
@@ -145,7 +149,16 @@ def test_published_tables_that_explain_the_outcomes_replace_the_fitted_ones(
             assert "Machop to Machoke" in imported(wrong, "--promote", status=1).stderr
         assert live(server) == fitted
 
-        version = read_json(imported(191, "--json"))["version"]
+        assert (
+            "differ from the fitted stats of Machoke"
+            in imported(190, "--out", tmp_path / "x").stderr
+        )
+
+        # An unexplained drift elsewhere does not keep them waiting.
+        report(server, game.of_each([("Zubat", "Golbat")], 20, power_ups=4))
+        found = read_json(imported(191, "--json"))
+        assert (found["changes"], found["unconfirmed"]) == (["Machoke: attack 177 to 191"], [])
+        version = found["version"]
         reply = wait_for(
             lambda: (
                 (one := server.predict(**machop).json())["model"] == f"formula:{version}" and one
@@ -153,6 +166,37 @@ def test_published_tables_that_explain_the_outcomes_replace_the_fitted_ones(
         )
         assert "provisional" not in reply["evolutions"][0]
         assert server.samples()["evocp_fitted_forms",] == 0
+
+
+def test_a_fit_that_is_killed_is_made_again(store, game, tmp_path):
+    with serving(tmp_path, store=store, admin_token=TOKEN) as server:
+        report(server, game.of_each(PAIR, 20))
+        (fitting,) = wait_for(lambda: server.children("jobs.worker"))
+        os.kill(fitting, signal.SIGKILL)
+        wait_for(lambda: live(server) != 1)
+        assert "were not refitted" in server.log.read_text()
+
+
+@pytest.mark.parametrize(
+    "file", ["{}/forms.csv", "{}/manifest.json", ".disputes/{}.json", "state.json"]
+)
+def test_damage_makes_no_answer_certain_and_is_mended(rules, game, tmp_path, file):
+    service, zubats = Service(tmp_path), [("Zubat", "Golbat")]
+    service.report(game.of_each(PAIR, 20) + game.of_each(zubats, 20, power_ups=4))
+    service.heal()
+    fitted = service.model().id
+    (tmp_path / "formula" / file.format(fitted.partition(":")[2])).write_text("{")
+
+    restarted = Service(tmp_path)
+    for species in ("Machop", "Zubat"):
+        assert restarted.model().predict(species, 300)["evolutions"][0]["provisional"]
+    if file == "state.json":
+        evocp("models", "promote", fitted, store=tmp_path)
+    restarted.report([])
+    restarted.heal()
+    assert restarted.model().id == fitted
+    assert "provisional" not in restarted.model().predict("Pidgey", 366)["evolutions"][0]
+    evocp("models", "verify", store=tmp_path)
 
 
 def test_tables_are_versions_on_the_command_line(rules, store, game, tmp_path):

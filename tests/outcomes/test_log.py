@@ -18,12 +18,12 @@ from tests.support.commands import (
     ROOT,
     TOKEN,
     environment,
-    evocp,
     require_tool,
     serving,
     wait_for,
 )
 from tests.support.http import assert_problem
+from tests.support.in_process import evocp
 from tests.support.rebalances import Game, Service
 from tests.support.reference import read_csv, read_json
 

@@ -20,8 +20,9 @@ from evocp import EvocpError
 from evocp.evaluation.gate import promote
 from evocp.store.registry import Registry
 from evocp.store.versions import Store
-from tests.support.commands import EVOCP, ROOT, environment, evocp, serving
+from tests.support.commands import EVOCP, ROOT, environment, serving
 from tests.support.http import PIDGEY, assert_problem
+from tests.support.in_process import evocp
 from tests.support.reference import read_csv, read_json
 
 FILES = ["manifest.json", "model.joblib", "weights.npz"]

@@ -217,6 +217,14 @@ def test_a_starters_intervals_hold_under_a_floor(starters, rules, algorithm, flo
         assert simulated.score(model, asked, rows).coverage > 0.85
 
 
+@pytest.mark.parametrize("algorithm", PARAMETERS)
+def test_a_starters_intervals_hold_for_species_with_very_low_stats(starters, rules, algorithm):
+    weak = {"Magikarp": "Gyarados", "Feebas": "Milotic", "Happiny": "Chansey"}
+    rows = simulated.evolutions(rules, 1500, pairs=weak)
+    model = evocp.load(algorithm, store=starters)
+    assert simulated.score(model, simulated.showing(rows), rows).coverage > 0.85
+
+
 def test_the_svrs_optimality_figures_tell_a_solved_problem_from_a_stopped_one():
     random = np.random.default_rng(0)
     features = random.normal(size=(200, 2))

@@ -30,14 +30,17 @@ FEATURES = {
     "reward_shift": "That, times the chance of a raid, an egg or research at this level.",
     "log_multiplier": "The log of the likely level's multiplier: -2.4 at level 1, -0.2 at 50.",
 }
-COMBINATIONS = 18
+_OF_FIELDS = 18
 """CP with or without HP; with nothing, stardust or a level; under a low, high or lucky floor."""
+COMBINATIONS = 3 * _OF_FIELDS
+"""Those, for three sizes of deviation. An earlier format's fewer quantiles repeat to fill them."""
 
 _WIDTH = len(FEATURES)
 _UNKNOWN = 1e9  # The variance of a reading that was not taken.
 _LEARNER_VARIANCE = 0.03  # What a learner gets wrong even where the readings leave no doubt.
 _FAR = 2.5  # Readings that contradict each other shift the ratio no further than this.
 _NEARBY_STEPS = 6
+_MIDDLING, _LARGE = 0.04, 0.07  # Deviations. Magikarp's is 0.11, and most species' under 0.03.
 _LOG_MULTIPLIERS = np.log(MULTIPLIERS[: TOP_STEP + 1])
 _GRID_SPACING = 2e-4
 _GRID = _LOG_MULTIPLIERS.searchsorted(np.arange(_LOG_MULTIPLIERS[0], -0.1, _GRID_SPACING))
@@ -234,11 +237,14 @@ def _steps_on_grid(pokemon: Row, chain: ChainStats) -> tuple[int, int]:
 
 @loop
 def _describe_request(pokemon: Row, chain: ChainStats, scale: Scale) -> None:
-    """Fill in the parts of `scale` that no reading bears on."""
+    """Fill in the rest of `scale`, once its deviation is known."""
     steps = pokemon.last_stated - pokemon.first_stated
     of_level = 2 if steps == 0 else 1 if steps < TOP_STEP else 0
     of_floor = 2 if pokemon.floor >= LUCKY_FLOOR else 1 if pokemon.floor >= HIGH_IV else 0
     scale.combination = of_level + 3 * (pokemon.hp > 0) + 6 * of_floor
+    if scale.combination == 0 and scale.deviation >= _MIDDLING:
+        # From CP alone, `spread` is too small for species whose IVs matter most.
+        scale.combination = _OF_FIELDS * (2 if scale.deviation >= _LARGE else 1)
     scale.doubt = 1 + chain.margin + pokemon.tolerance
     scale.unboosted_share = 0.0
     if pokemon.best_buddy > 0:

@@ -104,6 +104,24 @@ def test_one_typo_among_the_rows_of_2016_moves_nothing(data, tmp_path):
     assert answers[1] == answers[0] == pytest.approx(683, rel=0.01)
 
 
+def test_a_cp_that_falls_today_and_rose_in_the_files_edition_is_no_swap(fit):
+    pairs = {
+        "Pidgey": [(333, 633), (328, 619), (207, 393)],
+        "Weedle": [(25, 27), (179, 193), (60, 66), (208, 226)],
+    }
+    rows = [{"species": name, "cp": cp, "cp_new": new} for name in pairs for cp, new in pairs[name]]
+    model, left_out = fit(rows, fields=())
+    assert left_out == []
+    assert model.predict("Weedle", 100)["evolutions"][0]["cp"] == pytest.approx(108, abs=2)
+
+
+@pytest.mark.parametrize("pairs", [{"Weedle": "Kakuna"}, {"Weedle": "Kakuna", "Zubat": "Golbat"}])
+def test_swapped_cps_are_refused_even_where_they_then_rise(rules, fit, pairs):
+    rows = evolutions(rules, 100, pairs=pairs)
+    with pytest.raises(EvocpError, match="cp and cp_new look swapped"):
+        fit([row | {"cp": row["cp_new"], "cp_new": row["cp"]} for row in rows], fields=())
+
+
 @pytest.mark.parametrize("columns", [("cp", "cp_new"), ("cp", "hp")])
 def test_swapped_columns_are_refused(rules, fit, columns):
     one, other = columns

@@ -14,7 +14,7 @@ from evocp.arrays import Floats, Ints, Mask
 from evocp.datasets.drift import ENOUGH, WINDOW, drift_start, general_start, is_drifting
 from evocp.datasets.examples import ALLOWED_BY, Examples, Pair
 from evocp.datasets.observations import Observations
-from evocp.datasets.verdicts import Verdict, Verdicts, judge
+from evocp.datasets.verdicts import Verdict, Verdicts, judge, multipliers
 from evocp.game.rules import Rules
 
 GROSS = np.log(3)
@@ -64,8 +64,13 @@ class Review:
         return self.observations.without(self.left_out)
 
 
-def review(rules: Rules, observations: Observations, *, in_order: bool = False) -> Review:
-    """Drift is sought where every row has a `time`, or `in_order` says that the oldest is first."""
+def review(
+    rules: Rules, observations: Observations, *, in_order: bool = False, any_edition: bool = False
+) -> Review:
+    """Drift is sought where every row has a `time`, or `in_order` says that the oldest is first.
+
+    `any_edition` says that the rows need not be from today's game.
+    """
     time = observations.examples.batch.column("time")
     if not np.isnan(time).any():
         in_order, order = True, time.argsort(kind="stable")
@@ -73,6 +78,11 @@ def review(rules: Rules, observations: Observations, *, in_order: bool = False) 
         observations = replace(observations, examples=examples, numbers=numbers)
     examples = observations.examples
     verdicts = judge(rules, examples)
+    if any_edition:
+        # Weedle's CP falls today and rose in 2016. Only other species show if that is a swap.
+        rises, is_swapped = multipliers(rules, examples) > 1, verdicts.kind == Verdict.SWAPPED
+        if 2 * is_swapped[rises].sum() < rises.sum():
+            verdicts.kind[is_swapped & ~rises] = Verdict.TOO_HIGH
     is_slip = (verdicts.kind >= Verdict.SWAPPED) | (np.abs(np.log(verdicts.ratio)) > GROSS)
     # The verdicts of an evolution that the tables lack rest on no stats.
     is_slip &= verdicts.kind != Verdict.NO_SUCH_EVOLUTION

@@ -58,7 +58,7 @@ def screen(rules: Rules, given: Observations, required: Sequence[str]) -> tuple[
     """A review of observations that are fit to train on, and notes on what was done to them."""
     _check_size(given)
     observations, notes = _without_impossible_levels(rules, given)
-    found = review(rules, observations)
+    found = review(rules, observations, any_edition=True)
     for verdict, (one, other) in enumerate(SWAPS, Verdict.SWAPPED):
         if np.mean(found.verdicts.kind == verdict) > 0.5:
             detail = f"The columns {one} and {other} look swapped: most rows make sense only so."

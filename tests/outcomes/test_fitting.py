@@ -87,6 +87,23 @@ def test_a_general_rebalance_is_followed_and_unobserved_species_stay_provisional
     assert service.model().id == "formula:1"
 
 
+def test_a_general_rebalance_shows_within_forty_outcomes_and_is_fitted_as_more_come(
+    rules, data, tmp_path
+):
+    stats, pairs = launch(rules, data, 21)
+    service, game = settled(rules, 21, pairs, tmp_path), Game(rules, 121, stats=stats)
+    test = game.drawn(pairs, 1000)
+    service.report(game.drawn(pairs, 40))
+    early = fare(service.model(), game, test)
+    assert (early.provisional, early.refused) == (1, 0)
+    errors = []
+    for count in (60, 200):
+        service.report(game.with_slips(game.drawn(pairs, count)))
+        service.heal()
+        errors.append(fare(service.model(), game, test).error)
+    assert errors[1] < 0.9 * errors[0] < early.error / 2
+
+
 @pytest.mark.parametrize(("fault", "way", "is_named"), BAD_REPORTERS)
 def test_a_bad_reporter_moves_no_cp(rules, tmp_path, fault, way, is_named):
     pairs = popular_pairs(rules, 20, 30)

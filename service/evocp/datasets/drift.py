@@ -43,8 +43,8 @@ def general_start(examples: Examples, verdicts: Verdicts, rows: Ints) -> int | N
     rows = rows[_richest_tail(verdicts.ruled_out[rows], 0.4) :]
     _, species = np.unique(np.array(examples.batch.species)[rows], return_inverse=True)
     seen, ruled_out = np.bincount(species), np.bincount(species, verdicts.ruled_out[rows])
-    off = int(((ruled_out >= 2) & (2 * ruled_out >= seen)).sum())
-    is_general = off >= _SPECIES_OF_A_GENERAL_CHANGE and 2 * off > (seen >= 2).sum()
+    off = int((2 * ruled_out >= seen).sum())
+    is_general = off >= _SPECIES_OF_A_GENERAL_CHANGE and 2 * off > len(seen)
     return int(rows[0]) if is_general else None
 
 

@@ -18,7 +18,7 @@ from evocp.evaluation.scores import FEWEST_ROWS, answer, held_out_scores, on_com
 from evocp.game.forms import Stage
 from evocp.inference.model_id import FORMULA, ModelId
 from evocp.inference.prediction import Model
-from evocp.store.manifest import HeldOut, Manifest, Scores
+from evocp.store.manifest import HeldOut, Manifest, Scores, TablesFit
 from evocp.store.pointer import Action
 from evocp.store.registry import Registry
 
@@ -126,11 +126,9 @@ def _is_clearly_worse(one: Scores, other: Scores) -> bool:
 def _of_tables(registry: Registry, candidate: Model, live: int, outcomes: Review) -> Iterator[str]:
     """Since the game last changed, they must explain what the live ones do."""
     rules, times = candidate.domain.rules, outcomes.examples.batch.numbers["time"]
-    fit = registry.store.tables.fit(live)
-    changes = [times[rows[0]] for rows in outcomes.drifts.values()]
-    changes += [change.since.timestamp() for change in fit.changes] if fit else []
+    since = _changed_since(outcomes, registry.store.tables.fit(live))
     is_unknown = outcomes.examples.rows_of({*outcomes.rules.form_names} - {*rules.form_names})
-    is_current = outcomes.is_kept & ~is_unknown & (times >= min(changes, default=0) - 1e-6)
+    is_current = outcomes.is_kept & ~is_unknown & (times >= since - 1e-6)
     current = outcomes.examples.take(is_current)
     verdicts = judge(rules, current)
     lost = [
@@ -142,6 +140,16 @@ def _of_tables(registry: Registry, candidate: Model, live: int, outcomes: Review
     if lost or excess > max(len(current) / 10, FEWEST_ROWS):
         what = listing_some(lost, 5) if lost else "many species"
         yield f"It rules out the latest outcomes of {what}. Has the game changed since?"
+
+
+def _changed_since(outcomes: Review, fit: TablesFit | None) -> float:
+    """The time from which outcomes describe the game as it is, or 0 if it has not changed."""
+    if fit and fit.general_since:
+        return fit.general_since.timestamp()
+    times = outcomes.examples.batch.numbers["time"]
+    drifts = [times.item(rows[0]) for rows in outcomes.drifts.values()]
+    fitted = [change.since.timestamp() for change in fit.changes] if fit else []
+    return min(drifts + fitted, default=0)
 
 
 def _of_learners(

@@ -76,7 +76,8 @@ class StatChange(Record):
         both = zip(IV_NAMES, self.published, self.fitted, strict=True)
         moved = ", ".join(f"{name} {was} to {now}" for name, was, now in both if was != now)
         how = "pinned" if self.is_pinned else "estimated"
-        return f"{self.form}: {moved or 'as published'} ({how}, from {self.outcomes:,} outcomes)"
+        source = "1 outcome" if self.outcomes == 1 else f"{self.outcomes:,} outcomes"
+        return f"{self.form}: {moved or 'as published'} ({how}, from {source})"
 
 
 class TablesFit(Record):

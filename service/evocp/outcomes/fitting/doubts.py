@@ -41,7 +41,9 @@ def find_doubts(review: Review, trials: Sequence[Trial]) -> list[str | None]:
     # Where most species have changed, those with few outcomes rest on those that have more.
     telling = [one for one in trials if _has_enough(one.family)]
     explained = np.array([is_so for one in telling for is_so in one.explained])
-    if len(explained) < _FEWEST_TO_CHECK * ENOUGH or explained.mean() < MOSTLY:
+    if len(explained) < _FEWEST_TO_CHECK * ENOUGH:
+        return ["most species have changed, and there are too few outcomes yet."] * len(trials)
+    if explained.mean() < MOSTLY:
         return [_UNEXPLAINED] * len(trials)
     overall = _other_cause(review, telling)
     return [overall or _if_poor(trial) for trial in trials]

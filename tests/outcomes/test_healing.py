@@ -207,6 +207,10 @@ def test_tables_are_versions_on_the_command_line(rules, store, game, tmp_path):
         return read_json(run("predict", "Machop", 600, "--json", **settings))["model"]
 
     assert "no outcomes yet" in run("rules", "fit", status=1).stderr
+    (tmp_path / "log.csv").write_text("species,cp,cp_new,trainer\nNobody,100,200,Ann\n")
+    refused = run("rules", "fit", "--data", "log.csv", status=1).stderr
+    assert "Not used: trainer" in refused
+    assert "No row is usable" in refused
     (tmp_path / "log.csv").write_text(as_csv(game.of_each(PAIR, 20)))
     run("outcomes", "add", "log.csv")
     assert "in dispute" in run("predict", "Machop", 600).stdout

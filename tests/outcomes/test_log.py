@@ -200,6 +200,20 @@ def test_an_export_is_read_back_exactly(rules, tmp_path):
     )
 
 
+def test_an_export_that_a_spreadsheet_has_saved_is_read_right_or_refused(tmp_path):
+    Service(tmp_path / "a").report([{"species": "Machoke", "cp": 840, "cp_new": 1185}])
+    exported = evocp("outcomes", "export", store=tmp_path / "a").stdout
+    saved = exported.replace(",1185,", ',"1,185",').replace(",Machoke", ", Machoke")
+    assert saved != exported
+    (tmp_path / "saved.csv").write_text(saved, encoding="utf-8")
+    evocp("outcomes", "add", "saved.csv", store="b", cwd=tmp_path)
+    assert evocp("outcomes", "export", store=tmp_path / "b").stdout == exported
+
+    (tmp_path / "saved.csv").write_text(exported.replace(",840,", ",,"), encoding="utf-8")
+    refused = evocp("outcomes", "add", "saved.csv", store="b", cwd=tmp_path, status=1)
+    assert "Row 1 is not as it was exported" in refused.stderr
+
+
 def test_a_backup_of_a_running_store_restores(admin_server, store, tmp_path):
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: [post(admin_server, [GOOD] * 100) for _ in range(60)])

@@ -170,19 +170,18 @@ BAD_REPORTERS = list(product(["late", "late by any", "swapped"], ["burst", "fift
 def with_bad_reporter(service, game, pairs, fault, way, is_named, rounds=4):
     """After the outcomes so far, a reporter reads the CP after power-ups, or swaps its columns."""
 
+    def named(reporter, outcome):
+        return outcome | {"reporter": reporter} if is_named else outcome
+
     def bad(count):
         for pair in game.chance.choices(pairs[: game.chance.choice([3, 10, 72])], k=count):
             power_ups = {"late": 4, "late by any": game.chance.randint(1, 8)}.get(fault, 0)
             one = game.outcome(*pair, power_ups)
-            yield (swapped(one) if fault == "swapped" else one) | (
-                {"reporter": "bad"} if is_named else {}
-            )
+            yield named("bad", swapped(one) if fault == "swapped" else one)
 
     for _ in range(rounds):
         good = game.with_slips(game.drawn(pairs, 0 if way == "burst" else 400))
-        outcomes = [one | ({"reporter": "good"} if is_named else {}) for one in good] + list(
-            bad(100)
-        )
+        outcomes = [*(named("good", one) for one in good), *bad(100)]
         game.chance.shuffle(outcomes)
         review = service.report(outcomes)
         service.heal()

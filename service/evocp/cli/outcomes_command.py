@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, Typer
 
 from evocp.cli.options import EncodingOption, JsonOption, StoreOption, guard_inputs, open_store
-from evocp.cli.output import print_data, print_json, say
+from evocp.cli.output import print_data, print_json, say, say_some
 from evocp.errors import listing
 from evocp.evaluation.disputes import update_disputes
 from evocp.files import write_whole
@@ -53,8 +53,7 @@ def add(
     if sheet.header != EXPORT_HEADER:
         fields = {*FIELDS, "cp_new", "hp_new", "id", "reporter", "time"}
         say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
-        for note in usage_notes(sheet, fields):
-            say(note)
+        say_some(usage_notes(sheet, fields))
     if as_json:
         print_json(receipt)
     else:

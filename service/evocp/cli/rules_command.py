@@ -23,7 +23,9 @@ from evocp.game.masterfile.importing import import_masterfile
 from evocp.game.rules import load_rules
 from evocp.game.tables import FILES, Tables, write_tables
 from evocp.inference.model_id import FORMULA, ModelId
+from evocp.inference.request.fields import FIELDS
 from evocp.sheets.sheet import open_sheet
+from evocp.sheets.usage import usage_notes, used_headings
 from evocp.store.manifest import TablesFit
 from evocp.store.registry import Registry
 
@@ -95,6 +97,9 @@ def fit(
         sheet = open_sheet(data, encoding)
         sheet.columns.require("cp_new")
         observations = read_observations(registry.rules, sheet)
+        fields = {*FIELDS, "cp_new", "hp_new", "time"}
+        say(f"Columns used: {', '.join(used_headings(sheet, fields))}.")
+        say_some(usage_notes(sheet, fields))
     else:
         refuse_unused("without --data", encoding=encoding)
     result, review = fit_live_tables(registry, observations)

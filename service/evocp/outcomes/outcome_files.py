@@ -21,6 +21,7 @@ from evocp.store.outcome_log import StoredOutcome
 
 _NUMBERS = [name for name, field in FIELD_OF_COLUMN.items() if field.kind is not Kind.NAME]
 _NUMBERS += ["level_max", "cp_new", "hp_new", ALLOWED_BY]
+_COUNTS = {"cp", "cp_new", "stardust"}  # A spreadsheet may have marked their thousands.
 EXPORT_HEADER = ["id", "time", "species", "evolves_to", *_NUMBERS, "reporter", "log_time"]
 
 logger = logging.getLogger(__name__)
@@ -65,13 +66,14 @@ def _restored(row: list[str], number: int) -> StoredOutcome:
     text = dict(zip(EXPORT_HEADER, row, strict=False))
     try:
         fields: dict[str, Any] = {"reporter": _unmarked(text["reporter"])}
-        fields |= {name: cells.number(text[name]) for name in _NUMBERS if name != "gender"}
+        for name in {*_NUMBERS} - {"gender"}:
+            fields[name] = (cells.count if name in _COUNTS else cells.number)(text[name])
         fields["gender"] = GENDERS.get(text["gender"])
         fields["time"], logged = cells.moment(text["time"]), cells.moment(text["log_time"])
         species, target = (_unmarked(text[name]) or "" for name in ("species", "evolves_to"))
         outcome = StoredOutcome(_unmarked(text["id"]), logged, species, target, as_text(fields))
-        if not (species and fields_of(outcome)):
-            raise ValueError("a species, cp_new and log_time")
+        if not all([species, fields["cp"] > 0, fields_of(outcome)]):
+            raise ValueError("a species, cp, cp_new and log_time")
     except ValueError as expected:
         detail = f"Row {number} is not as it was exported: it needs {expected}. Nothing was stored."
         raise EvocpError(ErrorCode.INVALID_FILE, detail) from None
@@ -86,7 +88,7 @@ def _marked(text: str | None) -> str:
 
 
 def _unmarked(cell: str) -> str | None:
-    return cell.removeprefix("'") or None
+    return (cell[1:] if cell.startswith("'") else cell.strip()) or None
 
 
 def _iso(seconds: float) -> str:

@@ -18,6 +18,9 @@ def fit_live_tables(
     """To these observations, the oldest first, or else to the stored outcomes."""
     store, live = registry.store, registry.fresh_rules().undisputed
     if observations:
+        if not len(observations.examples):
+            detail = " ".join(["No row is usable.", *observations.omissions[:1]])
+            raise EvocpError(ErrorCode.INVALID_FILE, detail)
         found = review(live, observations, in_order=True)
     else:
         found = review_outcomes(live, store.log, FOR_FITTING).review
